@@ -5,6 +5,7 @@ from sccdb.etl.template import template
 from sccdb.workspace.calc import calc
 from sccdb.workspace.core import Workspace, init, open
 from sccdb.workspace.modelling import load_model
+from sccdb.workspace.release import load_release
 
 __all__ = [
     "DataError",
@@ -14,6 +15,7 @@ __all__ = [
     "calc",
     "init",
     "load_model",
+    "load_release",
     "open",
     "template",
 ]

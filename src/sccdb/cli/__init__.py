@@ -8,7 +8,20 @@ from typing import Annotated
 
 import typer
 
-from sccdb.cli import analysis, calc, data, models, quickstart, sources, template
+from sccdb.cli import (
+    analysis,
+    calc,
+    data,
+    discover,
+    infer,
+    models,
+    quickstart,
+    release,
+    report,
+    serve,
+    sources,
+    template,
+)
 from sccdb.cli.shared import say, settings
 from sccdb.errors import SccError, UsageError
 
@@ -18,7 +31,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (quickstart, sources, template, data, calc, models, analysis):
+_DATA = (quickstart, sources, template, data, calc)
+for module in (*_DATA, models, analysis, infer, discover, release, report, serve):
     app.add_typer(module.app)
 
 

@@ -10,6 +10,7 @@ from sccdb.cli.shared import (
     ColumnOption,
     Format,
     FormatOption,
+    ReleaseOption,
     SetOption,
     SheetOption,
     UnitOption,
@@ -106,6 +107,7 @@ def compare(
     feature: Annotated[list[str] | None, typer.Option(help="An input. Repeatable.")] = None,
     hold_out: Annotated[str, typer.Option(help="heat, reference, laboratory or row.")] = "heat",
     seed: SeedOption = 0,
+    release: ReleaseOption = None,
     out: OutOption = None,
     format: FormatOption = Format.table,
 ) -> None:
@@ -123,6 +125,7 @@ def compare(
             features=feature_names(feature),
             hold_out=hold_out,
             seed=seed,
+            release=release,
             progress=update,
         )
     if format is Format.table:

@@ -10,6 +10,7 @@ from sccdb.cli.shared import (
     ColumnOption,
     Format,
     FormatOption,
+    ReleaseOption,
     SetOption,
     SheetOption,
     UnitOption,
@@ -87,6 +88,7 @@ def train(
     validate: Annotated[bool, typer.Option(help="Cross-validate for the card.")] = True,
     name: Annotated[str | None, typer.Option(help="Its folder under models/.")] = None,
     seed: Annotated[int, typer.Option(help="For the folds and the model.")] = 0,
+    release: ReleaseOption = None,
 ) -> None:
     """Train a model, and score it on heats that it has not seen.
 
@@ -108,6 +110,7 @@ def train(
             tune=tune,
             trials=trials,
             cluster=cluster,
+            release=release,
             progress=update,
         )
     print(printable(str(trained)))

@@ -47,6 +47,9 @@ def _repeated(flag: str, metavar: str, help: str) -> typer.models.OptionInfo:
 FormatOption = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="How to print.")
 ]
+ReleaseOption = Annotated[
+    str | None, typer.Option(help="Take the rows and their frozen folds from this release.")
+]
 SheetOption = Annotated[str | None, typer.Option("--sheet", help="The sheet to read.")]
 ColumnOption = Annotated[
     list[str] | None, _repeated("--column", "HEADER=column", "What a header means, or 'ignore'.")

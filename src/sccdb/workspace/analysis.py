@@ -53,16 +53,16 @@ class Analysis(Modelling):
         features: Sequence[str] | None = None,
         hold_out: str = "heat",
         seed: int = 0,
+        release: str | Path | None = None,
         progress: Callable[[str], None] = quiet,
     ) -> "Comparison":
         """Score models, or "all", and the published curves on the same folds. Nothing is saved."""
         from sccdb.workspace.comparison import compare
-        from sccdb.workspace.selection import select
         from sccdb.zoo.folds import check_hold_out
 
         check_hold_out(hold_out)
-        chosen = select(self, view, target, where, features)
-        return compare(self, chosen, _listed(models), hold_out, seed, progress)
+        store, chosen = self._select(release, view, target, where, features)
+        return compare(store, chosen, _listed(models), hold_out, seed, progress)
 
     def explain(
         self,

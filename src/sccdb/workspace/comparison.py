@@ -12,7 +12,7 @@ from sccdb.workspace.selection import Selection
 from sccdb.workspace.store import Store
 from sccdb.zoo import card, leaderboard, registry
 from sccdb.zoo.dataset import Dataset, labels
-from sccdb.zoo.folds import Split, splits
+from sccdb.zoo.folds import Split, scoring_splits
 from sccdb.zoo.model import INTERVAL
 from sccdb.zoo.scores import scale_in_words
 from sccdb.zoo.trained import Recipe
@@ -56,7 +56,7 @@ def compare(
         result.notes.append(f"Only published curves are scored: {str(error).splitlines()[0]}")
         fold = pd.Series(0, rows.index)
     else:
-        folds = splits(Dataset.of(problem, rows), hold_out, seed=seed)
+        folds = scoring_splits(rows, Dataset.of(problem, rows), hold_out, seed)
         runs = _train(chosen, [Recipe(name, seed) for name in names], folds, result.notes, progress)
         fold = leaderboard.fold_numbers(folds)
     runs |= {(name, "published"): found for name, found in medians.items()}

@@ -5,11 +5,14 @@ from pathlib import Path
 from sccdb.atomic import staged
 from sccdb.errors import DataError
 from sccdb.workspace.analysis import Analysis
+from sccdb.workspace.discovery import Discovery
+from sccdb.workspace.inference import Inference
 from sccdb.workspace.quickstart import Quickstart
+from sccdb.workspace.release import Releasing
 from sccdb.workspace.store import CONFIG, NEW_CONFIG, find_root
 
 
-class Workspace(Quickstart, Analysis):
+class Workspace(Quickstart, Analysis, Inference, Discovery, Releasing):
     """A folder of sources, with the database and the models made from them."""
 
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from sccdb.workspace.predictor import Predictor, Table
+    from sccdb.workspace.selection import Selection
 
 _LISTING = ("name", "model", "view", "target", "rows", "heats")
 _LISTING_SCORES = {"mae": "unseen_heat_mae", "coverage": "unseen_heat_coverage"}
@@ -87,14 +88,15 @@ class Modelling(Store):
         tune: bool = False,
         trials: int | None = None,
         cluster: str | None = None,
+        release: str | Path | None = None,
         progress: Callable[[str], None] = quiet,
     ) -> "Predictor":
         """Fit a model to a view, score it on unseen heats, and save it under `models/`.
 
         `validate=False` skips the scores on the card; the interval is calibrated either way.
+        With `release`, a path or URL, the rows and the folds are that release's.
         """
         from sccdb.workspace.conditions import save_imputers
-        from sccdb.workspace.selection import select
         from sccdb.zoo import card, folds, validation
         from sccdb.zoo.trained import Recipe
 
@@ -122,8 +124,9 @@ class Modelling(Store):
 
             tuner = Tuner(trials, cluster, self.cache_dir / "tuning", report)
         choices = (where, features and list(features), transform, settings, tuner and ["tuned"])
-        path = self._destination(name or _default_name(view, target, model, choices))
-        chosen = select(self, view, target, where, features, transform)
+        store, chosen = self._select(release, view, target, where, features, transform)
+        frozen = (chosen.release["sha256"],) if chosen.release else ()
+        path = self._destination(name or _default_name(view, target, model, choices + frozen))
         chosen.require_enough()
         # A model that cannot learn from bounds is still scored and calibrated against them.
         problem, rows = chosen.problem, chosen.rows
@@ -145,10 +148,11 @@ class Modelling(Store):
             "sources": sorted(set(chosen.rows["source_id"])),
             "left_out": chosen.left_out,
             "notes": chosen.notes,
+            "release": chosen.release,
         }
         with staged(path) as draft:
             draft.mkdir()
-            save_imputers(self, problem.kind, draft / folder.IMPUTERS)
+            save_imputers(store, problem.kind, draft / folder.IMPUTERS)
             folder.write(draft, trained, chosen.rows)
         return load_model(path)
 
@@ -171,6 +175,16 @@ class Modelling(Store):
     def predict(self, model: str | Path, rows: "Table", **options: Any) -> "pd.DataFrame":
         """See `Predictor.predict`."""
         return self.model(model).predict(rows, **options)
+
+    def _select(self, release: str | Path | None, *request: Any) -> tuple[Store, "Selection"]:
+        """The rows to learn from, and where they are kept: here, or in a release."""
+        from sccdb.workspace.release import load_release
+        from sccdb.workspace.selection import select
+
+        if release is None:
+            return self, select(self, *request)
+        opened = load_release(release)
+        return opened, opened.select(*request)
 
     def _model_folders(self) -> list[Path]:
         return sorted(filter(folder.holds_model, self.models_dir.glob("[!.]*")))

@@ -36,6 +36,8 @@ class Selection:
     simulated: bool
     left_out: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    release: dict[str, str] | None = None
+    """The title, version and sha256 of the release that the rows and their folds come from."""
 
     def leave_out(self, which: np.ndarray | pd.Series, reason: str) -> None:
         if count := int(which.sum()):

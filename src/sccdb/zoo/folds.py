@@ -3,6 +3,7 @@
 from typing import Any, Literal, get_args
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from sccdb.errors import DataError, UsageError
@@ -12,6 +13,8 @@ HoldOut = Literal["heat", "reference", "laboratory", "row"]
 Split = tuple[NDArray[np.intp], NDArray[np.intp]]
 
 FOLDS = 5
+FROZEN = "frozen_fold"
+"""The column in which rows taken from a release carry their fold."""
 
 
 def assign(groups: NDArray[Any], count: int = FOLDS, seed: int = 0) -> NDArray[np.intp]:
@@ -26,7 +29,10 @@ def assign(groups: NDArray[Any], count: int = FOLDS, seed: int = 0) -> NDArray[n
 
 def group_splits(groups: NDArray[Any], count: int = FOLDS, seed: int = 0) -> list[Split]:
     """Training and test positions for each fold; fewer folds if there are fewer groups."""
-    fold = assign(groups, count, seed)
+    return by_fold(assign(groups, count, seed))
+
+
+def by_fold(fold: NDArray[Any]) -> list[Split]:
     return [(np.flatnonzero(fold != i), np.flatnonzero(fold == i)) for i in np.unique(fold)]
 
 
@@ -56,3 +62,10 @@ def splits(data: Dataset, hold_out: str = "heat", count: int = FOLDS, seed: int 
         (train[~np.isin(heats[train], heats[test])], test)
         for train, test in group_splits(groups, count, seed)
     ]
+
+
+def scoring_splits(rows: pd.DataFrame, data: Dataset, hold_out: str, seed: int) -> list[Split]:
+    """The folds that scores are reported on: for heats, a release's own if the rows have them."""
+    if hold_out == "heat" and FROZEN in rows:
+        return by_fold(rows[FROZEN].to_numpy(int))
+    return splits(data, hold_out, seed=seed)

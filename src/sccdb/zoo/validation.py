@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sccdb.zoo.dataset import Dataset
-from sccdb.zoo.folds import Split, splits
+from sccdb.zoo.folds import Split, scoring_splits
 from sccdb.zoo.problem import Problem
 from sccdb.zoo.scores import score, scoring_scale
 from sccdb.zoo.trained import Recipe
@@ -59,7 +59,7 @@ def validate(
 ) -> dict[str, dict[str, Any]]:
     """Scores by what was held out: heats first, then `hold_out`, and random rows last."""
     data = Dataset.of(problem, rows)
-    plans = {way: splits(data, way, seed=recipe.seed) for way in ("heat", hold_out, "row")}
+    plans = {way: scoring_splits(rows, data, way, recipe.seed) for way in ("heat", hold_out, "row")}
     scores = {}
     for way, folds in plans.items():
         held_out = cross_validate(

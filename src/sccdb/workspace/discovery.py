@@ -1,0 +1,5 @@
+from sccdb.workspace.modelling import Modelling
+
+
+class Discovery(Modelling):
+    pass

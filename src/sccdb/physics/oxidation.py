@@ -20,6 +20,7 @@ from sccdb.physics.base import (
     quiet,
 )
 
+CAO_NAME = "cao-2022"
 CAO_DOMAIN = {
     "cr_equivalent": Range(10.38, 30.319),
     "temperature_c": Range(400.0, 650.0),
@@ -28,7 +29,10 @@ CAO_DOMAIN = {
 }
 CAO_POLE_CLEARANCE_PPB = 2.0
 CAO_OXYGEN_GAP_PPB = Range(300.0, 2000.0)  # no data lie between these ends, but a pole does
-CAO_TIME_EXPONENT = Range(0.112, 0.71)  # as observed in the paper
+CAO_PRESSURE_MPA = Range(20.7, 31.0)  # tested, and found to have no effect
+# As observed on the leaves of the paper's trees.
+CAO_ACTIVATION_ENERGY_KJ_MOL = Range(43.38, 139.18)
+CAO_TIME_EXPONENT = Range(0.112, 0.71)
 
 
 class CaoTerms(NamedTuple):

@@ -97,6 +97,10 @@ class Estimator(ABC):
         """What the card should say of the fit, such as its scatter: JSON values by plain label."""
         return {}
 
+    def remarks(self) -> list[str]:
+        """Paragraphs of Markdown for the top of the card, which nobody should miss."""
+        return []
+
 
 def write_json(path: Path, state: Any) -> None:
     """Arrays and NumPy numbers are written as lists and plain numbers."""

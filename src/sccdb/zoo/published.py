@@ -1,18 +1,22 @@
-"""The published crack growth curves, as models that need no training."""
+"""The published crack growth curves and oxidation formula, as models that need no training."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from sccdb.errors import UsageError
-from sccdb.physics.base import Floats
+from sccdb.physics import oxidation
+from sccdb.physics.base import Floats, Standing
 from sccdb.physics.curves import CURVES
 from sccdb.schemas import KINDS
-from sccdb.zoo.dataset import labels, numbers
+from sccdb.zoo.dataset import Dataset, labels, numbers
 from sccdb.zoo.domain import Reasons, outside, unirradiated
-from sccdb.zoo.model import Model, domain_columns, quantile_columns
+from sccdb.zoo.model import INTERVAL, Model, domain_columns, quantile_columns
 from sccdb.zoo.problem import Problem, Variable
+
+PUBLISHED = (*CURVES, oxidation.CAO_NAME)
 
 _KIND = KINDS["crack_growth"]
 _NICKEL = {"alloy_family": ["nickel"], "reactor_water": ["pwr"]}
@@ -109,6 +113,101 @@ class PublishedCurve(Model):
             for i in np.flatnonzero(np.isnan(numbers(rows, name))):
                 reasons[i].append(f"{name} is blank, so the domain cannot be checked")
         return reasons
+
+
+class PublishedFormula(Model):
+    """Cao's weight gain. It gives no number near a pole, or outside its stated ranges."""
+
+    name, family = oxidation.CAO_NAME, "ferritic-martensitic"
+    source_id = "scw-oxidation-cao2022"
+    """The catalogue source that it was fitted on."""
+
+    def __init__(self) -> None:
+        task = Problem.of_task("scw_oxidation")
+        features = tuple(Variable.of(task.kind.columns[name]) for name in oxidation.CAO_DOMAIN)
+        self.problem = replace(task, features=features)
+        self.card = {
+            "name": self.name,
+            "model": "published formula",
+            "title": "Cao's formula",
+            "applies_to": "ferritic-martensitic steel in supercritical water",
+            "target": task.target.name,
+            "unit": task.target.unit,
+            "inputs": self.problem.names,
+            "percentile": 50,
+            "percentiles": {},
+            "domain": {column: list(span) for column, span in oxidation.CAO_DOMAIN.items()},
+            "standing": str(Standing.CONFIRMED),
+            "citation": "Cao et al., J. Mater. Inf. 2 (2022) 4, doi:10.20517/jmi.2022.04",
+            "simulated": False,
+            "notes": [
+                "It has poles at ordinary oxygen levels, so it gives no number within "
+                f"{oxidation.CAO_POLE_CLEARANCE_PPB:g} ppb of X − √X (7 to 25 ppb; X is the Cr "
+                f"equivalent), nor inside {oxidation.CAO_OXYGEN_GAP_PPB} ppb."
+            ],
+        }
+
+    @property
+    def required(self) -> list[str]:
+        return self.problem.names
+
+    def predict(
+        self,
+        rows: pd.DataFrame,
+        quantiles: Sequence[float] = (),
+        known: pd.DataFrame | None = None,
+        imputed: Floats | None = None,
+    ) -> pd.DataFrame:
+        if set(quantiles) - {0.5}:
+            raise UsageError(f"{self.name} is a best estimate alone, and has no other quantile.")
+        inputs = {name: numbers(rows, name) for name in self.problem.names}
+        gain = oxidation.cao_weight_gain_mg_dm2(**inputs, guarded=True)
+        ranges = {"pressure_mpa": oxidation.CAO_PRESSURE_MPA}
+        reasons = outside(rows, ranges, {"alloy_family": [self.family]}, "the formula's")
+        for found, refusal in zip(reasons, oxidation.cao_refusal(**inputs), strict=True):
+            found[:0] = [refusal] * bool(refusal)
+        columns = {
+            self.problem.target.name: gain,
+            "median": gain,
+            "lower": np.nan,
+            "upper": np.nan,
+            **dict.fromkeys(quantile_columns(quantiles), gain),
+            "standing": self.card["standing"],
+            **domain_columns(reasons),
+        }
+        return pd.DataFrame(columns, index=rows.index)
+
+
+def published_model(name: str) -> PublishedCurve | PublishedFormula:
+    return PublishedCurve(name) if name in CURVES else PublishedFormula()
+
+
+def formula_medians(problem: Problem, rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The published formula's answers inside its domain, if it predicts this target."""
+    formula = PublishedFormula()
+    if problem.target.name != formula.problem.target.name:
+        return {}
+    data = Dataset.of(problem, rows)
+    answer = formula.predict(rows).assign(measured=data.value, bound=data.bound)
+    answer = answer.loc[answer["in_domain"], [*INTERVAL, "in_domain", "measured", "bound"]]
+    return {formula.name: answer} if len(answer) else {}
+
+
+def formula_notes(rows: pd.DataFrame, medians: Mapping[str, pd.DataFrame]) -> list[str]:
+    """What to say beside a score of `formula_medians`."""
+    if (name := PublishedFormula.name) not in medians:
+        return []
+    scored = rows.loc[medians[name].index]
+    notes = [
+        f"{name} is scored on the {len(scored)} of {len(rows)} tests inside its ranges and clear "
+        "of its poles, and the models are scored again on just those."
+    ]
+    if seen := int((labels(scored, "source_id") == PublishedFormula.source_id).sum()):
+        notes.append(
+            f"{name} was fitted on the table that {seen} of those tests come from, so its score "
+            "is not one on unseen heats. The coefficients of cr_equivalent were fitted there too."
+        )
+    return notes
 
 
 def curves_for(rows: pd.DataFrame, family: str | None) -> list[str]:

@@ -1,0 +1,1 @@
+"""One module for each page, with `show(workspace)`. The shell writes the title."""

@@ -1,0 +1,5 @@
+from sccdb import Workspace
+
+
+def show(workspace: Workspace) -> None:
+    pass

@@ -1,5 +1,7 @@
 """The `scc` command: it parses, calls the workspace, and prints."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -70,6 +72,9 @@ def _workspace_first(arguments: list[str]) -> list[str]:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Libraries make objects by the million as they load. Sweeping those costs a fifth of a run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         # Windows would otherwise fail on °, µ and √ whenever output is redirected.
         if isinstance(stream, io.TextIOWrapper):

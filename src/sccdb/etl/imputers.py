@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sccdb.schemas.common import element
+from sccdb.physics.base import Range
+from sccdb.schemas.common import ELEMENTS, element
 from sccdb.schemas.grades import GRADES
 
 GradeMeans = dict[str, dict[str, float]]
@@ -26,10 +27,11 @@ class Imputers:
 
 def grade_means(heats: pd.DataFrame) -> GradeMeans:
     """Average, with one row for each heat, the heats that meet each grade's limits."""
-    means = {}
-    for grade in (grade for grade in GRADES if grade.limits):
+    means: GradeMeans = {}
+    reported = {name: np.nan_to_num(heats[name].to_numpy(float)) for name in ELEMENTS}
+    for grade in (grade for grade in GRADES if grade.limits and len(heats)):
         meets = np.all(
-            [heats[element(s)].fillna(0).between(*limit) for s, limit in grade.limits.items()],
+            [Range(*limit).contains(reported[element(s)]) for s, limit in grade.limits.items()],
             axis=0,
         )
         # A zero is an element that was not reported.

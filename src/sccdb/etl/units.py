@@ -3,20 +3,17 @@
 import math
 import re
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from functools import lru_cache
 
 import numpy as np
 
 from sccdb.etl.cells import plain
+from sccdb.etl.unit_registry import registry
 from sccdb.physics import brine, gases
 from sccdb.physics.base import MOLAR_MASS_G_MOL
 from sccdb.schemas import units as declared
 from sccdb.schemas.spelling import fold, lexicon
 from sccdb.schemas.units import Quantity
-
-if TYPE_CHECKING:
-    import pint
 
 # Feed water is saturated with its gas in a cold tank.
 TANK_TEMPERATURE_C = 25.0
@@ -97,7 +94,8 @@ def _simple_unit(text: str, quantity: Quantity) -> Unit | None:
         return Unit(text, quantity.unit)
     if key == fold(quantity.symbol) and quantity.basis != "potential":
         return Unit(text, quantity.unit)
-    for spelling, expression in quantity.spellings.items():
+    qualified = quantity.basis == "potential" or quantity.species or quantity.compounds
+    for spelling, expression in quantity.spellings.items() if qualified else ():
         for rest in {key.removeprefix(spelling), key.removesuffix(spelling)} - {key}:
             name = re.sub("^(vs|versus|wrt|as|of)", "", rest)
             if quantity.basis == "potential" and name in _ELECTRODES:
@@ -110,19 +108,10 @@ def _simple_unit(text: str, quantity: Quantity) -> Unit | None:
     return None
 
 
-@cache
-def _registry() -> "pint.UnitRegistry[float]":
-    import pint
-
-    registry: pint.UnitRegistry[float] = pint.UnitRegistry(on_redefinition="ignore")
-    registry.define("ppb = 1e-9")
-    return registry
-
-
 def _linear(values: np.ndarray, source: str, target: str) -> np.ndarray:
     if source == target:
         return values
-    return np.asarray(_registry().Quantity(values, source).to(target).magnitude)
+    return np.asarray(registry().Quantity(values, source).to(target).magnitude)
 
 
 def convert(values: np.ndarray, unit: Unit, quantity: Quantity) -> np.ndarray:

@@ -1,9 +1,10 @@
 """Reading the database without locking it, changing it, or reaching outside it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -50,13 +51,15 @@ class Database:
 
 
 @contextmanager
-def reading(path: Path, views: Path | None = None) -> Iterator[Database]:
+def reading(
+    path: Path, views: Path | None = None, settings: Mapping[str, Any] | None = None
+) -> Iterator[Database]:
     """Attach from memory: `connect(path)` is cached, and can return a replaced file's rows."""
     if not path.is_file():
         raise Unopenable(
             f"There is no database in {path.parent} yet. Run `scc ingest` to build it."
         )
-    with duckdb.connect(":memory:", config={**NO_EXTENSIONS}) as connection:
+    with duckdb.connect(":memory:", config={**NO_EXTENSIONS, **(settings or {})}) as connection:
         try:
             connection.execute(f"ATTACH {sql.text(path)} AS scc (TYPE duckdb, READ_ONLY); USE scc")
             stamps(connection)
@@ -70,3 +73,11 @@ def reading(path: Path, views: Path | None = None) -> Iterator[Database]:
             yield Database(connection, user_views.install(connection, views, True) if views else {})
         except duckdb.Error as error:
             raise DataError(str(error)) from error
+
+
+def reads_simulated(path: Path, views: Path, query: str) -> bool:
+    """Whether a SELECT draws on the schema `simulated`, through however many views."""
+    # The optimiser answers some queries from statistics, and their plans then name no table.
+    with reading(path, views, {"enable_optimizer": False}) as database:
+        plans = database.run(f"EXPLAIN (FORMAT JSON) {query}").fetchall()
+    return any('"Table": "scc.simulated.' in plan for _, plan in plans)

@@ -1,0 +1,205 @@
+"""A view's rows in memory, with what each column means."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+
+from sccdb.db import SCHEMAS, sql
+from sccdb.db.reader import Database, reads_simulated
+from sccdb.errors import SccError, UsageError
+from sccdb.physics.base import Range
+from sccdb.schemas import KINDS, TASKS, Kind, Task
+from sccdb.workspace.selection import FEWEST_ROWS, _with_stored_columns
+from sccdb.workspace.store import Store
+from sccdb.zoo.dataset import numbers
+from sccdb.zoo.problem import Variable
+
+UNKNOWN = "unknown"
+_LISTS = ("imputed_columns", "inexact_columns")
+_LABELS = {
+    "record_id": "Test",
+    "source_id": "Source",
+    "heat_id": "Heat",
+    "heat_label": "Heat as labelled",
+    "fold_group": "Fold group",
+    "ruling": "Ruling",
+    "ruling_reason": "Reason for the ruling",
+    "imputed_columns": "Imputed columns",
+    "inexact_columns": "Inexact columns",
+}
+_NUMERIC = ("floating", "integer", "decimal", "mixed-integer-float")
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    name: str
+    rows: pd.DataFrame = field(repr=False)
+    """The columns that have a value. Any bound, of a condition too, is in `<column>_bound`."""
+    variables: dict[str, Variable] = field(repr=False)
+    """The columns that can be plotted and filtered on."""
+    simulated: bool
+    kind: Kind | None = field(default=None, repr=False)
+    task: Task | None = field(default=None, repr=False)
+    notes: tuple[str, ...] = ()
+
+    def variable(self, name: str) -> Variable:
+        if name not in self.variables:
+            raise UsageError(f"{self.name} has no column {name!r} with a value in it.")
+        return self.variables[name]
+
+    def words(self, name: str) -> pd.Series:
+        """A column as the text by which it is filtered and grouped."""
+        values = self.rows[name]
+        if self.variable(name).type == "flag":
+            values = values.map({True: "yes", False: "no"})
+        return values.astype("str").fillna(UNKNOWN)
+
+    def imputed(self, name: str) -> np.ndarray:
+        """Where a column is imputed, or derived from an assumption."""
+        if "imputed_columns" not in self.rows:
+            return np.zeros(len(self.rows), bool)
+        lists = self.rows["imputed_columns"].cat
+        # A blank has the code -1, and so takes the last answer.
+        answers = [name in listed.split(", ") for listed in lists.categories] + [False]
+        return np.array(answers)[lists.codes]
+
+    def filter(
+        self,
+        among: Mapping[str, Collection[str]] | None = None,
+        between: Mapping[str, tuple[float | None, float | None]] | None = None,
+    ) -> Self:
+        """The rows with one of the given words, and inside the given closed ranges. None is an open
+        end. A bound counts as its limit, and an unknown value is in no range."""
+        keep = np.ones(len(self.rows), bool)
+        for name, words in (among or {}).items():
+            keep &= self.words(name).isin(words).to_numpy() if words else True
+        for name, (low, high) in (between or {}).items():
+            if self.variable(name).type != "number":
+                raise UsageError(f"{name} is not a number, so it has no range.")
+            if low is not None or high is not None:
+                span = Range(-np.inf if low is None else low, np.inf if high is None else high)
+                keep &= span.contains(numbers(self.rows, name))
+        return self if keep.all() else replace(self, rows=self.rows[keep])
+
+
+class Listed(NamedTuple):
+    description: str
+    rows: int | None
+    """None for a user's view, which may be slow to count."""
+
+
+def list_views(store: Store) -> dict[str, Listed]:
+    """The built-in views that have rows, and the user's own. Simulated ones come last."""
+    with store.database() as database:
+        measured, simulated = (_built_in(database, schema) for schema in SCHEMAS)
+    own = {
+        path.stem: Listed(f"Your own, from views/{path.name}.", None)
+        for path in sorted(store.views_dir.glob("*.sql"))
+        if path.stem not in (*KINDS, *TASKS)
+    }
+    return measured | own | {f"simulated.{name}": view for name, view in simulated.items()}
+
+
+def _built_in(database: Database, schema: str) -> dict[str, Listed]:
+    stored = dict(
+        database.run(f"SELECT kind, count(*) FROM {schema}.records GROUP BY 1").fetchall()
+    )
+    views = {}
+    for name, (kind, task) in TASKS.items():
+        count = f"SELECT count(*) FROM {schema}.{name}"
+        if kind.name in stored and (rows := database.run(count).fetchall()[0][0]):
+            views[name] = Listed(task.description, rows)
+    return views | {
+        name: Listed(f"{kind.description} Every test of this kind.", stored[name])
+        for name, kind in KINDS.items()
+        if name in stored
+    }
+
+
+def usual_view(views: Mapping[str, Listed]) -> str:
+    """The first that has enough measured tests to be worth a look, else the first."""
+    measured = (name for name in views if not name.startswith("simulated."))
+    return next((n for n in measured if (views[n].rows or 0) >= FEWEST_ROWS), next(iter(views)))
+
+
+def load_view(store: Store, name: str) -> View:
+    """A kind's view, a task view, either of them under `simulated.`, or a user's own."""
+    plain = name.removeprefix("simulated.")
+    schema = "main" if plain == name else "simulated"
+    if plain in KINDS or plain in TASKS:
+        kind, task = TASKS[plain] if plain in TASKS else (KINDS[plain], None)
+        joined = ", ".join(f"nullif(array_to_string({n}, ', '), '') AS {n}" for n in _LISTS)
+        rows = store.query(f"SELECT * REPLACE ({joined}) FROM {schema}.{plain}")
+        return _of_tests(store, View(name, rows, {}, schema == "simulated", kind, task))
+    if store.view_sql(name) is None:
+        raise UsageError(f"There is no view {name!r}. Choose from: {', '.join(list_views(store))}.")
+    return _own_view(store, name)
+
+
+def _own_view(store: Store, name: str) -> View:
+    """Bounds and imputations come from the stored tests, even if the view leaves them out."""
+    query = f"FROM {sql.name(name)}"
+    shown = store.query(query)
+    simulated = reads_simulated(store.database_path, store.views_dir, query)
+    try:
+        kind, _, rows, computed = _with_stored_columns(store, name, shown)
+    except SccError:
+        note = (
+            "Its rows are not single tests of one kind, each with its record_id. So units, imputed"
+            " values and any bounds that it leaves out cannot be shown."
+        )
+        return _described(View(name, shown, {}, simulated, notes=(note,)), {})
+    given = shown.set_index("record_id").loc[rows["record_id"]].reset_index()
+    for column in _LISTS:
+        rows[column] = rows[column].map(", ".join, na_action="ignore").replace("", None)
+    # A column whose meaning the view has changed is no longer the declared one.
+    changed = sorted(computed & set(kind.columns))
+    rows[changed] = given[changed]
+    view = _of_tests(store, View(name, rows, {}, simulated, kind), changed)
+    first = {n: view.variables[n] for n in shown if n in view.variables}
+    notes = [
+        f"The view computes {column}, so no point is drawn as a bound of it. To mark them, add a"
+        f" column {column}_bound."
+        for column in sorted(computed)
+        if column in first
+        and first[column].type == "number"
+        and f"{column}_bound" not in view.rows
+        and any(f"{result.name}_bound" in view.rows for result in kind.results)
+    ]
+    return replace(view, variables=first | view.variables, notes=tuple(notes))
+
+
+def _of_tests(store: Store, view: View, changed: Collection[str] = ()) -> View:
+    assert view.kind
+    schema = "simulated" if view.simulated else "main"
+    bounds = store.query(f"FROM {schema}.qualifiers WHERE bound IS NOT NULL")
+    ids = view.rows["record_id"]
+    added = {
+        f"{column}_bound": ids.map(found.set_index("record_id")["bound"])
+        for column, found in bounds.groupby("column_name")
+        if column in view.rows and f"{column}_bound" not in view.rows
+    }
+    rows = view.rows.assign(**added).astype(dict.fromkeys(_LISTS, "category"))
+    columns = view.kind.columns
+    known = {n: Variable.of(column) for n, column in columns.items() if n not in changed}
+    known |= {n: Variable(n, label, type="text") for n, label in _LABELS.items()}
+    for name in added:
+        known[name] = Variable(name, f"{columns[name[:-6]].label} bound", type="text")
+    return _described(replace(view, rows=rows), known)
+
+
+def _described(view: View, known: Mapping[str, Variable]) -> View:
+    rows = view.rows.dropna(axis="columns", how="all")
+    variables = {n: known.get(n) or _undeclared(rows[n]) for n in rows if n != "simulated"}
+    return replace(view, rows=rows.copy(), variables=variables)
+
+
+def _undeclared(values: pd.Series) -> Variable:
+    held, name = infer_dtype(values), str(values.name)
+    if held in _NUMERIC:
+        return Variable(name, name)
+    return Variable(name, name, type="flag" if held == "boolean" else "text")

@@ -2,11 +2,12 @@
 
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from sccdb.cli.shared import Format, FormatOption, print_rows, printable, workspace
+from sccdb.cli.shared import Format, FormatOption, print_rows, printable, say, workspace
 
 app = typer.Typer()
 
@@ -15,11 +16,24 @@ app = typer.Typer()
 def query(
     sql: Annotated[str, typer.Argument(help="A SELECT in DuckDB's SQL.")],
     format: FormatOption = Format.table,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", help="Write a .csv, .parquet or .xlsx file, with its citations."
+        ),
+    ] = None,
 ) -> None:
     """Run read-only SQL.
 
     Example: scc query "select alloy, count(*) from igscc group by all"
     """
+    if output:
+        done = workspace().export(sql, output)
+        table, *cited = done.files
+        say(f"Wrote {done.rows:,} rows to {table}; their citations are in {cited[0]} and .bib.")
+        for note in done.notes:
+            say(note)
+        return
     with workspace().database() as database:
         cursor = database.run(sql)
         rows = (row for block in iter(lambda: cursor.fetchmany(2048), []) for row in block)

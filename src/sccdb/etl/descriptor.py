@@ -12,6 +12,7 @@ from sccdb.errors import DataError
 
 FORMAT = 1
 NAME = "source.toml"
+TRANSCRIPT = ".transcript.parquet"
 _PREAMBLE = """\
 # Describes the files beside it, which are never edited. Change it, then run `scc ingest`.
 # To correct a cell, add [[tables.corrections]] with cell, old, new and reason.
@@ -34,6 +35,7 @@ def _as_text(value: object) -> object:
 FileName = Annotated[str, AfterValidator(_plain_name)]
 Text = Annotated[str, BeforeValidator(_as_text)]
 Reason = Annotated[str, Field(pattern=r"\S")]
+Checksum = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 PointNumber = Annotated[int, Field(gt=0)]
 Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
@@ -44,8 +46,18 @@ class _Strict(BaseModel):
 
 class File(_Strict):
     name: FileName
-    sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+    sha256: Checksum
     url: str | None = None
+    transcript: Checksum | None = None
+    """The checksum of the file's transcript, where the folder holds that in its place."""
+
+    @property
+    def stored_name(self) -> str:
+        return self.name + TRANSCRIPT * bool(self.transcript)
+
+    @property
+    def stored_sha256(self) -> str:
+        return self.transcript or self.sha256
 
 
 class Correction(_Strict):
@@ -76,6 +88,8 @@ class Sheet(_Strict):
     units: dict[str, str] = {}
     words: dict[str, dict[str, Text]] = {}
     corrections: list[Correction] = []
+    private: Names = []
+    """Headers of unmodelled columns that no release may hold."""
 
 
 class Join(Sheet):
@@ -132,6 +146,18 @@ class Alias(_Strict):
     reference: Text | None = None
 
 
+class FromRelease(_Strict):
+    """The release that a source was taken from."""
+
+    title: str
+    version: str
+    sha256: Checksum
+    source: str
+    """Its id there."""
+    delivered: Checksum
+    """A hash of the descriptor as it came, which shows whether it has been edited since."""
+
+
 class Descriptor(_Strict):
     format: int = FORMAT
     citation: str = ""
@@ -145,6 +171,7 @@ class Descriptor(_Strict):
     files: list[File]
     tables: Annotated[list[Table], Field(min_length=1)]
     aliases: list[Alias] = []
+    release: FromRelease | None = None
 
 
 def load(folder: Path) -> Descriptor:

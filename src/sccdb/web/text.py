@@ -1,8 +1,5 @@
 """Users' text stays text."""
 
+from sccdb.db.spreadsheet import inert
 
-def inert(value: object) -> object:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    if isinstance(value, list):
-        value = "; ".join(map(str, value))
-    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
+__all__ = ["inert"]

@@ -1,0 +1,174 @@
+"""A query's result as a file, with the citations of the tests behind its rows."""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+
+from sccdb.atomic import staged
+from sccdb.db import SCHEMAS, scratch, spreadsheet, sql
+from sccdb.db.citations import Citation, bibtex
+from sccdb.db.reader import Database
+from sccdb.errors import UsageError
+from sccdb.schemas import KINDS
+
+SUFFIXES = (".csv", ".parquet", ".xlsx")
+_BEHIND = "sccdb_tests_behind"
+
+
+@dataclass(frozen=True)
+class Export:
+    files: list[Path]
+    """The table, then its citations as CSV and BibTeX."""
+    rows: int
+    citations: list[Citation]
+    notes: list[str]
+    """What the person exporting should know."""
+
+
+def export(database: Database, query: str, params: Sequence[object] | None, path: Path) -> Export:
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES or path.is_dir():
+        raise UsageError(f"Cannot export to {path}. Name a {', '.join(SUFFIXES)} file.")
+    files = [path, *(path.with_name(f"{path.stem}.citations.{end}") for end in ("csv", "bib"))]
+    with scratch.scratch() as own, ExitStack() as stack:
+        traced = _fetch(database, query, params, own)
+        rows = _marked(own, traced)
+        cited = """
+            SELECT reference, doi, count(*) AS tests, source_id, source_citation, source_doi,
+                licence, redistributable, simulated
+            FROM tests WHERE record_id IN (FROM behind) GROUP BY ALL ORDER BY source_id, 1, 2"""
+        citations = [Citation(*row) for row in own.execute(cited).fetchall()]
+        table, listed, bibliography = (stack.enter_context(staged(file)) for file in files)
+        if suffix == ".xlsx":
+            spreadsheet.write_xlsx(own, {"rows": rows, "citations": cited}, table)
+        else:
+            (spreadsheet.write_csv if suffix == ".csv" else scratch.write_parquet)(own, rows, table)
+        spreadsheet.write_csv(own, cited, listed)
+        bibliography.write_text(bibtex(citations), encoding="utf-8")
+        return Export(files, own.table("result").shape[0], citations, _notes(citations, traced))
+
+
+def _fetch(
+    database: Database, query: str, params: Sequence[object] | None, own: duckdb.DuckDBPyConnection
+) -> bool:
+    """Fill `result`, `tests` and `behind`. Returns whether each row's tests are known."""
+    # `run` refuses anything but a query.
+    names = [column[0] for column in database.run(query, params).description]
+    given = "record_id" in names
+    with_ids = None if given else _with_record_ids(database, query, params, len(names))
+    _copy(database.connection.sql(with_ids or query, params=params), own, "result")
+    if given:
+        own.execute(f"ALTER TABLE result ADD COLUMN {_BEHIND} VARCHAR[]")
+        own.execute(f"UPDATE result SET {_BEHIND} = [record_id::VARCHAR]")
+    tests = " UNION ALL ".join(
+        "SELECT record_id, kind, source_id, t.doi, citation AS source_citation, licence,"
+        " coalesce(t.reference, citation, source_id) AS reference, s.doi AS source_doi,"
+        f" redistributable, {schema == 'simulated'} AS simulated"
+        f" FROM (SELECT record_id, kind, source_id, reference, doi FROM {schema}.records UNION ALL"
+        f" SELECT record_id, kind, source_id, NULL, NULL FROM {schema}.rejected) t"
+        f" JOIN {schema}.sources s USING (source_id)"
+        for schema in SCHEMAS
+    )
+    _copy(database.connection.sql(tests), own, "tests")
+    if given or with_ids:
+        own.execute(f"CREATE VIEW behind AS SELECT unnest({_BEHIND}) FROM result")
+        return True
+    narrowed = [
+        f"{name} IN (SELECT {name}::VARCHAR FROM result)"
+        for name in ("source_id", "reference")
+        if name in names
+    ]
+    where = " AND ".join([_read_by(database, query), *narrowed, "EXISTS (FROM result)"])
+    own.execute(f"CREATE VIEW behind AS SELECT record_id FROM tests WHERE {where}")
+    return False
+
+
+def _copy(rows: duckdb.DuckDBPyRelation, own: duckdb.DuckDBPyConnection, table: str) -> None:
+    own.from_arrow(rows.to_arrow_reader(8192)).create(table)
+
+
+def _with_record_ids(
+    database: Database, query: str, params: Sequence[object] | None, width: int
+) -> str | None:
+    """The query with one more column, which lists the tests behind each row, if it can have one."""
+
+    def convert(function: str, text: str) -> str:
+        return database.connection.execute(f"SELECT {function}({sql.text(text)})").fetchall()[0][0]
+
+    def parsed(text: str) -> dict:
+        return json.loads(convert("json_serialize_sql", text))
+
+    for ids in ("[record_id::VARCHAR]", "list(record_id::VARCHAR)"):
+        tree = parsed(query)
+        if tree["error"] or len(tree["statements"]) != 1:
+            return None
+        node = tree["statements"][0]["node"]
+        distinct = any(modifier["type"] == "DISTINCT_MODIFIER" for modifier in node["modifiers"])
+        if node["type"] != "SELECT_NODE" or distinct:
+            return None
+        if node["aggregate_handling"] == "FORCE_AGGREGATES" and ids.startswith("["):
+            # GROUP BY ALL would take it for one more key.
+            continue
+        extra = parsed(f"SELECT {ids} AS {_BEHIND}")["statements"][0]["node"]["select_list"]
+        node["select_list"] += extra
+        try:
+            wider = convert("json_deserialize_sql", json.dumps(tree))
+            if len(database.run(f"DESCRIBE {wider}", params).fetchall()) == width + 1:
+                return wider
+        except duckdb.Error:
+            continue
+    return None
+
+
+def _read_by(database: Database, query: str) -> str:
+    """A condition on `tests` that holds for every test which the query may have read."""
+    views = dict(
+        database.run("SELECT view_name, sql FROM duckdb_views() WHERE temporary").fetchall()
+    )
+    text = query.lower()
+    while used := [name for name in views if re.search(rf"\b{re.escape(name.lower())}\b", text)]:
+        text += " ".join(f" {views.pop(name).lower()}" for name in used)
+    words = set(re.findall(r"\w+", text))
+    kinds = [
+        name
+        for name, kind in KINDS.items()
+        if words & {name, f"{name}_tests", *(task.name for task in kind.tasks)}
+    ]
+    simulated = bool(re.search(r'\bsimulated"?\s*\.', text))
+    return f"kind IN {kinds or list(KINDS)} AND ({simulated} OR NOT simulated)"
+
+
+def _marked(own: duckdb.DuckDBPyConnection, traced: bool) -> str:
+    """The rows to write, with a column `simulated` if any of them rests on a simulated test."""
+    names = [name for name in own.table("result").columns if name != _BEHIND]
+    columns = ", ".join(map(sql.name, names))
+    simulated = "SELECT record_id FROM tests WHERE simulated"
+    if "simulated" in names or not own.sql(f"{simulated} INTERSECT FROM behind").shape[0]:
+        return f"SELECT {columns} FROM result"
+    own.execute(f"ALTER TABLE result ADD COLUMN simulated BOOLEAN DEFAULT {not traced}")
+    if traced:
+        own.execute(
+            "UPDATE result SET simulated = true WHERE rowid IN (SELECT place FROM"
+            f" (SELECT rowid AS place, unnest({_BEHIND}) AS id FROM result)"
+            f" WHERE id IN ({simulated}))"
+        )
+    return f"SELECT {columns}, simulated FROM result"
+
+
+def _notes(citations: list[Citation], traced: bool) -> list[str]:
+    notes = []
+    if citations and not traced:
+        notes.append(
+            "These rows cannot be traced to single tests, so the citations cover all that the"
+            " query may have read. Select record_id to narrow them."
+        )
+    if any(citation.simulated for citation in citations):
+        notes.append("Rows with `simulated` true rest on simulated tests, not measurements.")
+    if private := sorted({c.source_id for c in citations if not c.redistributable}):
+        notes.append(f"Not marked redistributable, so do not pass on: {', '.join(private)}.")
+    return notes

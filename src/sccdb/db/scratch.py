@@ -1,0 +1,31 @@
+"""A connection for our own SQL, which may write files. Users' SQL never runs on it."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from sccdb.db import sql
+from sccdb.db.reader import NO_EXTENSIONS
+
+
+@contextmanager
+def scratch(memory_limit: str = "600MB") -> Iterator[duckdb.DuckDBPyConnection]:
+    """An empty database on disk, so that a large table costs little memory."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        duckdb.connect(
+            Path(folder, "scratch.duckdb"), config={**NO_EXTENSIONS, "memory_limit": memory_limit}
+        ) as connection,
+    ):
+        connection.execute("SET enable_progress_bar = false")
+        yield connection
+
+
+def write_parquet(connection: duckdb.DuckDBPyConnection, query: str, path: Path) -> None:
+    connection.execute(
+        f"COPY ({query}) TO {sql.text(path)}"
+        " (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 30720, USE_TMP_FILE false)"
+    )

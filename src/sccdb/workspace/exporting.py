@@ -1,0 +1,25 @@
+"""Saving a query's result, with its citations."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sccdb.workspace.store import Store
+
+if TYPE_CHECKING:
+    from sccdb.db.export import Export
+
+
+class Exporting(Store):
+    def export(
+        self, sql: str, path: str | Path, params: Sequence[object] | None = None
+    ) -> "Export":
+        """Write a read-only query's rows to a .csv, .parquet or .xlsx file.
+
+        The citations for just those rows go beside it, in NAME.citations.csv and .bib, and into a
+        workbook's second sheet.
+        """
+        from sccdb.db.export import export
+
+        with self.database() as database:
+            return export(database, sql, params, Path(path).expanduser())

@@ -2,6 +2,7 @@
 
 from sccdb.errors import DataError, SccError, UsageError
 from sccdb.etl.template import template
+from sccdb.web.app import serve
 from sccdb.workspace.calc import calc
 from sccdb.workspace.core import Workspace, init, open
 from sccdb.workspace.modelling import load_model
@@ -17,5 +18,6 @@ __all__ = [
     "load_model",
     "load_release",
     "open",
+    "serve",
     "template",
 ]

@@ -1,120 +1,159 @@
-"""Deciding which records are one test entered twice."""
+"""Keeping the table `duplicates` up to date as sources come and go.
+
+`matches` holds every pair that agrees, so a change searches only for the pairs that it touches.
+"""
 
 from collections.abc import Callable
+from typing import Any
 
 import duckdb
+import numpy as np
 import pandas as pd
 
-from sccdb.db import sql
-from sccdb.schemas import Column, Kind
-from sccdb.schemas import units as declared
+from sccdb.db import matching, sql
+from sccdb.schemas import Kind
 
-_DESCRIPTIONS = ("solution", "heat_treatment", "test_method")
 # A review re-plots several tests of a heat; so many matches between two heats are no accident.
 _CONVINCING_MATCHES = 3
+_SCREENS = 3
+
+Points = dict[str, Any]
+"""The fields of `etl.twins.Points`."""
+Search = Callable[[list[Points], list[Points]], pd.DataFrame]
 
 
-def _coordinate(column: Column, table: str = "t") -> str:
-    """A value in units of digitising tolerance: 2 °C, 5 mV, 5% on a log axis, else 2%."""
-    value = f"{table}.{column.name}"
-    if column.quantity is declared.TEMPERATURE:
-        return f"{value} / 2"
-    if column.quantity is declared.POTENTIAL:
-        return f"{value} / 0.005"
-    return f"asinh({value} * 1e20) / {0.05 if column.log else 0.02}"
+def sharing_heats(
+    connection: duckdb.DuckDBPyConnection, schema: str, sources: set[str]
+) -> set[str]:
+    """These sources, and those that have tests on their heats."""
+    found = connection.execute(
+        f"SELECT DISTINCT source_id FROM {schema}.source_heats WHERE heat_id IN"
+        f" (SELECT heat_id FROM {schema}.source_heats WHERE source_id IN (SELECT unnest(?::TEXT[])))",
+        [sorted(sources)],
+    )
+    return sources | {source for (source,) in found.fetchall()}
 
 
-def _agree(column: Column) -> str:
-    """True unless both records have the value, neither by assumption, and they differ."""
-    name = column.name
-    same = f"a.{name} = b.{name}"
-    if column.quantity:
-        same = f"abs({_coordinate(column, 'a')} - {_coordinate(column, 'b')}) <= 1.0001"
-    assumed = " OR ".join(f"list_contains({t}.imputed_columns, '{name}')" for t in ("la", "lb"))
-    return f"(coalesce({same}, true) OR {assumed})"
-
-
-def find(
+def update(
     connection: duckdb.DuckDBPyConnection,
     schema: str,
     kind: Kind,
-    candidates: Callable[[pd.DataFrame], pd.DataFrame],
+    new: set[str],
+    affected: set[str],
+    search: Search,
 ) -> None:
-    """Refill `duplicates` for one kind."""
-    tests = f"{schema}.{kind.name}_tests"
-    connection.execute(f"DELETE FROM {schema}.duplicates WHERE kind = '{kind.name}'")
-    compared = [c for c in kind.columns.values() if c.role != "label"]
-    counts = connection.execute(
-        f"SELECT {', '.join(f'count({c.name})' for c in compared)} FROM {tests}"
-    ).fetchall()[0]
-    compared = [column for column, count in zip(compared, counts, strict=True) if count]
-    if not (results := [column for column in compared if column.role == "result"]):
-        return
-    found = [_exact(tests, kind, compared, results)]
-    if numeric := [column for column in results if column.quantity]:
-        axes = ", ".join(f"{_coordinate(kind.columns[name])} AS {name}" for name in kind.defining)
-        points = connection.execute(
-            "SELECT rowid AS id, hash(heat_id) AS heat, hash(source_id, reference) AS paper,"
-            f" {axes}, coalesce({', '.join(map(_coordinate, numeric))}) AS result"
-            f" FROM {tests} t WHERE result IS NOT NULL ORDER BY source_id, table_no, row"
-        ).df()
-        connection.register("pairs", candidates(points))
-        found.append(_near(schema, kind, compared, numeric))
+    """After the `new` sources were stored. `affected` are those that lost or gained heat-mates."""
+    insert = f"INSERT INTO {schema}.matches BY NAME SELECT '{kind.name}' AS kind, * FROM"
     connection.execute(
-        f"INSERT INTO {schema}.duplicates SELECT '{kind.name}', record_id, twin_id, bool_or(exact)"
-        f" FROM ({' UNION ALL '.join(f'({query})' for query in found)}) GROUP BY ALL ORDER BY ALL"
+        f"DELETE FROM {schema}.matches WHERE kind = '{kind.name}' AND (twin_source_id NOT IN"
+        f" (SELECT source_id FROM {schema}.sources) OR list_contains($1, twin_source_id)"
+        " OR exact AND list_contains($2, source_id))",
+        [sorted(new) or [""], sorted(affected)],
     )
-    connection.unregister("pairs")
+    tests = matching.tests_of(schema, kind, sorted(sharing_heats(connection, schema, affected)))
+    if len(suspects := connection.execute(matching.suspects(tests, kind)).df()):
+        connection.register("suspects", suspects)
+        connection.execute(
+            f"{insert} ({matching.exact(tests, schema, kind)}) WHERE list_contains(?, source_id)",
+            [sorted(affected)],
+        )
+    if new and any(column.quantity for column in kind.results):
+        screens = _screens(connection, schema, kind, new)
+        pairs = search(*(_points(connection, schema, kind, new, screens, n) for n in (True, False)))
+        if len(pairs):
+            connection.register("pairs", pairs)
+            connection.execute(f"{insert} ({matching.near(schema, kind)})")
+    _settle(connection, schema, kind)
 
 
-def _exact(tests: str, kind: Kind, compared: list[Column], results: list[Column]) -> str:
-    names = [c.name for c in compared] + [name for name in _DESCRIPTIONS if name in kind.columns]
-    return f"""
-        SELECT record_id, first_value(record_id) OVER same AS twin_id, true AS exact
-        FROM (SELECT record_id, source_id, table_no, row, heat_id,
-                hash({", ".join(names)}) AS content
-              FROM {tests} WHERE {" OR ".join(f"{c.name} IS NOT NULL" for c in results)})
-        WINDOW same AS (PARTITION BY heat_id, content ORDER BY source_id, table_no, row)
-        QUALIFY twin_id <> record_id"""
+def _screens(
+    connection: duckdb.DuckDBPyConnection, schema: str, kind: Kind, new: set[str]
+) -> dict[str, set[str]]:
+    """The columns that best tell the new tests apart, each with the sources that compute it.
+
+    They only spare the full comparison some work, and so need not be the same in every build.
+    """
+    computed: dict[str, set[str]] = {}
+    for name, source in connection.execute(
+        f"SELECT DISTINCT unnest(names), source_id FROM {matching.waived(schema, kind)}"
+    ).fetchall():
+        computed.setdefault(name, set()).add(source)
+    inputs = [
+        column
+        for name, column in kind.columns.items()
+        if column.role == "input" and column.quantity and name not in kind.defining
+    ]
+    tests = matching.tests_of(schema, kind, sorted(new))
+    values = ", ".join(f"{matching.coordinate(column)} AS {column.name}" for column in inputs)
+    sample = connection.execute(f"SELECT {values} FROM {tests} t LIMIT 2000").df()
+    telling = (sample.diff(len(sample) // 2).abs() > 1).sum()
+    telling[[name for name in telling.index if computed.get(name, set()) & new]] = 0
+    return {str(name): computed.get(str(name), set()) for name in telling.nlargest(_SCREENS).index}
 
 
-def _near(schema: str, kind: Kind, compared: list[Column], results: list[Column]) -> str:
-    tests = f"{schema}.{kind.name}_tests"
-    described = " AND ".join(
-        f"coalesce(a.{name} = b.{name}, true)" for name in _DESCRIPTIONS if name in kind.columns
-    )
-    agreeing = " AND ".join(f"({_agree(c)}{' OR p.decoy' * (c in results)})" for c in compared)
-    return f"""
-        WITH matched AS MATERIALIZED (
-            SELECT p.decoy, a.record_id AS one, b.record_id AS other,
-                (a.source_id, a.table_no, a.row) > (b.source_id, b.table_no, b.row) AS later,
-                least(a.heat_id, b.heat_id) AS heat, greatest(a.heat_id, b.heat_id) AS other_heat
-            FROM pairs p
-            JOIN {tests} a ON a.rowid = p.a JOIN {tests} b ON b.rowid = p.b
-            JOIN {schema}.lineages la ON la.source_id = a.source_id AND la.lineage_id = a.lineage_id
-            JOIN {schema}.lineages lb ON lb.source_id = b.source_id AND lb.lineage_id = b.lineage_id
-            WHERE coalesce(a.alloy = b.alloy, true) AND (a.reference <> b.reference OR {described})
-                AND ({" OR ".join(f"a.{c.name} + b.{c.name} IS NOT NULL" for c in results)})
-                AND {agreeing}
-        ),
-        sizes AS (SELECT heat_id, count(*) AS size FROM {tests} GROUP BY ALL),
+def _points(
+    connection: duckdb.DuckDBPyConnection,
+    schema: str,
+    kind: Kind,
+    new: set[str],
+    screens: dict[str, set[str]],
+    are_new: bool,
+) -> list[Points]:
+    results = [c for c in kind.columns.values() if c.role == "result" and c.quantity]
+    names = [*kind.defining, *screens]
+    selected = [f"{matching.coordinate(kind.columns[name])} AS {name}" for name in names]
+    selected += ["hash(heat_id) AS heats", "hash(reference) AS papers"] * are_new
+    found = connection.execute(
+        f"SELECT hash(source_id) AS source, {matching.ID.format('t')} AS ids,"
+        f" coalesce({', '.join(map(matching.coordinate, results))}) AS result,"
+        f" if(alloy IS NULL, NULL, hash(alloy) % 1000003 * 2.0)::DOUBLE AS grade,"
+        f" {', '.join(selected)} FROM {schema}.{kind.name}_tests t WHERE result IS NOT NULL"
+        f" AND source_id {'NOT ' * (not are_new)}IN ({', '.join(map(sql.text, sorted(new)))})"
+    ).df()
+    query = f"SELECT hash(source_id), source_id FROM {schema}.sources"
+    sources = dict(connection.execute(query).fetchall())
+    points = []
+    for code, tests in found.groupby("source"):
+        source = sources[code]
+        ours = {name: np.nan for name, computers in screens.items() if source in computers}
+        points.append(
+            {name: tests[name].to_numpy() for name in ("ids", "heats", "papers") if name in tests}
+            | {"name": source, "axes": tests[[*kind.defining, "result"]].to_numpy(float)}
+            | {"screens": tests[[*screens, "grade"]].assign(**ours).to_numpy(float)}
+        )
+    return points
+
+
+def _settle(connection: duckdb.DuckDBPyConnection, schema: str, kind: Kind) -> None:
+    """Of the matches, keep those that chance does not explain."""
+    ours = f"kind = '{kind.name}'"
+    connection.execute(f"DELETE FROM {schema}.duplicates WHERE {ours}")
+    if not connection.execute(f"FROM {schema}.matches WHERE {ours} LIMIT 1").fetchall():
+        return
+    connection.execute(
+        f"""
+        INSERT INTO {schema}.duplicates
+        WITH matched AS (FROM {schema}.matches WHERE {ours}),
+        sizes AS (SELECT heat_id, count(*) AS size FROM {schema}.{kind.name}_tests GROUP BY ALL),
         chance AS (
             SELECT count(*) FILTER (decoy) * 5 > count(*) FILTER (NOT decoy) AS likely
-            FROM matched WHERE heat <> other_heat
+            FROM matched WHERE heat_id <> twin_heat_id
         )
-        SELECT if(later, one, other) AS record_id, if(later, other, one) AS twin_id, false AS exact
-        FROM matched CROSS JOIN chance
-        JOIN sizes s ON s.heat_id = heat JOIN sizes z ON z.heat_id = other_heat
-        WHERE NOT decoy
-        QUALIFY heat = other_heat OR NOT likely OR count(*) OVER (PARTITION BY heat, other_heat)
-            >= greatest({_CONVINCING_MATCHES}, least(s.size, z.size) / 2)"""
+        SELECT kind, record_id, twin_id, bool_or(exact) FROM (
+            SELECT m.* FROM matched m CROSS JOIN chance
+            JOIN sizes s ON s.heat_id = m.heat_id JOIN sizes z ON z.heat_id = twin_heat_id
+            WHERE NOT decoy
+            QUALIFY m.heat_id = twin_heat_id OR NOT likely OR count(*) OVER (
+                PARTITION BY least(m.heat_id, twin_heat_id), greatest(m.heat_id, twin_heat_id)
+            ) >= greatest({_CONVINCING_MATCHES}, least(s.size, z.size) / 2)
+        ) GROUP BY ALL ORDER BY ALL"""
+    )
 
 
 def heat_pairs(connection: duckdb.DuckDBPyConnection, schema: str) -> pd.DataFrame:
     return connection.execute(
-        f"SELECT DISTINCT a.heat_id, b.heat_id FROM {schema}.duplicates d"
-        f" JOIN {schema}.records a USING (record_id)"
-        f" JOIN {schema}.records b ON b.record_id = d.twin_id WHERE a.heat_id <> b.heat_id"
+        f"SELECT heat_id, twin_heat_id FROM {schema}.duplicates"
+        f" JOIN {schema}.matches USING (record_id, twin_id) WHERE heat_id <> twin_heat_id"
         f" UNION SELECT heat_id, other_heat_id FROM {schema}.heat_links"
         # A plotted series that states no heat may be any of its source's heats of that alloy.
         f" UNION SELECT a.heat_id, b.heat_id FROM {schema}.source_heats a"

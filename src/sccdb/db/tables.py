@@ -224,3 +224,15 @@ _table(
     twin_id=_text("The earlier."),
     exact=_flag("They agree exactly, rather than within digitising tolerance."),
 )  # fmt: skip
+_table(
+    "matches", "Working table: the pairs from which duplicates are chosen.", "record_id twin_id",
+    kind=_text("The kind of test."),
+    source_id=_text(_SOURCE),
+    record_id=_text("The later of the two."),
+    heat_id=_text(_HEAT),
+    twin_source_id=_text("The source of the earlier."),
+    twin_id=_text("The earlier."),
+    twin_heat_id=_text("The heat of the earlier."),
+    exact=_flag("They agree exactly, rather than within digitising tolerance."),
+    decoy=_flag("They agree with one result shifted, which measures agreement by chance."),
+)  # fmt: skip

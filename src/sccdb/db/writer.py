@@ -64,6 +64,9 @@ class Draft:
         for table, piece in rows:
             if piece.num_rows:
                 self.insert(f"{schema}.{table}", piece, f"{source_id} AS source_id, *")
+        self._list_references(schema, source_id)
+
+    def _list_references(self, schema: str, source_id: str) -> None:
         self.connection.execute(
             f"INSERT INTO {schema}.source_references SELECT source_id, reference, doi, count(*)"
             f" FROM {schema}.records WHERE source_id = {source_id} GROUP BY ALL ORDER BY ALL"
@@ -86,8 +89,38 @@ class Draft:
         return faults
 
 
+class Trial(Draft):
+    """A draft that will be thrown away. New tests stay in memory, behind a view."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        super().__init__(connection)
+        self._parts: dict[str, list[str]] = {}
+        connection.execute("PRAGMA disable_checkpoint_on_shutdown")
+
+    def _list_references(self, schema: str, source_id: str) -> None:
+        """No finding needs them."""
+
+    def insert(self, table: str, rows: "pa.Table | pd.DataFrame", columns: str = "*") -> None:
+        if not table.endswith("_tests"):
+            super().insert(table, rows, columns)
+            return
+        if table not in self._parts:
+            self.connection.execute(f"ALTER TABLE {table} RENAME TO {table.split('.')[1]}_stored")
+        parts = self._parts.setdefault(table, [f"FROM {table}_stored"])
+        piece = f"{table.replace('.', '_')}_{len(parts)}"
+        self.connection.register(piece, rows)
+        stored, given = self.connection.sql(parts[0]), f"SELECT {columns} FROM {piece}"
+        present = set(self.connection.sql(given).columns)
+        cast = ", ".join(
+            f"{sql.name(name) if name in present else 'NULL'}::{type} AS {sql.name(name)}"
+            for name, type in zip(stored.columns, stored.types, strict=True)
+        )
+        parts.append(f"SELECT {cast} FROM ({given})")
+        self.connection.execute(f"CREATE OR REPLACE VIEW {table} AS {' UNION ALL '.join(parts)}")
+
+
 @contextmanager
-def drafting(path: Path, start_from: Path | None) -> Iterator[Draft]:
+def drafting(path: Path, start_from: Path | None, trial: bool = False) -> Iterator[Draft]:
     """A database at `path`: a copy of `start_from`, or an empty one."""
     if start_from:
         shutil.copyfile(start_from, path)
@@ -97,4 +130,4 @@ def drafting(path: Path, start_from: Path | None) -> Iterator[Draft]:
         path, config={**reader.NO_EXTENSIONS, "memory_limit": _MEMORY_LIMIT}
     ) as connection:
         connection.execute("SET enable_progress_bar = false")
-        yield Draft(connection)
+        yield (Trial if trial else Draft)(connection)

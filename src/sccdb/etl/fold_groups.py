@@ -18,9 +18,6 @@ Links = Iterator[tuple[np.ndarray, np.ndarray]]
 
 def fold_groups(analyses: pd.DataFrame, twins: pd.DataFrame) -> pd.DataFrame:
     """heat_id and fold_group, from each heat's reported analyses and from pairs of heat ids."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     heat_of, heats = pd.factorize(analyses["heat_id"], sort=True)
     # Iron is the balance, so it repeats any difference in the others.
     names = [name for name in ELEMENTS if name != "fe_wt_pct"]
@@ -30,11 +27,19 @@ def fold_groups(analyses: pd.DataFrame, twins: pd.DataFrame) -> pd.DataFrame:
     pairs = [(heat_of[a], heat_of[b]) for a, b in (*_typos(amounts), *_abridged(rounded))]
     pairs.append((heats.get_indexer(twins.iloc[:, 0]), heats.get_indexer(twins.iloc[:, 1])))
     first, second = map(np.concatenate, zip(*pairs, strict=True))
-    graph = coo_array((np.ones(len(first), bool), (first, second)), shape=(len(heats),) * 2)
-    component = connected_components(graph, directed=False)[1]
     # A group is named after its first heat, whatever order the sources came in.
-    names_of_groups = heats[np.unique(component, return_index=True)[1]]
-    return pd.DataFrame({"heat_id": heats, "fold_group": names_of_groups[component]})
+    return pd.DataFrame({"heat_id": heats, "fold_group": heats[_lowest(len(heats), first, second)]})
+
+
+def _lowest(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The lowest number that links join each number to. scipy's takes too long to import."""
+    root = np.arange(count)
+    while (root[first] != root[second]).any():
+        low, high = np.sort([root[first], root[second]], axis=0)
+        np.minimum.at(root, high, low)
+        while (root != root[root]).any():
+            root = root[root]
+    return root
 
 
 def _hashes(amounts: np.ndarray) -> np.ndarray:

@@ -27,7 +27,7 @@ def identify(
         if name in records.values
     }
     labels = {name: records[name] for name in ("reference", "doi", "heat_label", "alloy")}
-    patterns = pattern_ids(records.size, [*composition.values(), *labels.values()])
+    patterns = pattern_ids(records.size, [*composition.values(), *map(records.comparable, labels)])
     firsts = np.unique(patterns, return_index=True)[1]
     distinct = pd.DataFrame({name: values[firsts] for name, values in composition.items()}, firsts)
     aliases = {
@@ -47,7 +47,7 @@ def identify(
     distinct.loc[shared.index, "heat_id"] = shared["heat_id"] + " (" + shared["alloy"] + ")"
     ids = distinct["heat_id"].to_numpy(object)[patterns]
     split = distinct.loc[labelled.index, "heat_id"]
-    below = _continuing(records, {**composition, **labels})
+    below = _continuing(records, composition | {name: _numbered(records, name) for name in labels})
     links = pd.DataFrame(
         {
             "heat_id": [*ids[below], *split],
@@ -61,11 +61,15 @@ def identify(
     return ids, distinct.drop_duplicates(), links.drop_duplicates()
 
 
+def _numbered(records: Records, name: str) -> np.ndarray:
+    return np.where(records.known(name), records.comparable(name), np.nan)
+
+
 def _continuing(records: Records, identity: dict[str, np.ndarray]) -> np.ndarray:
     """Rows that say nothing new of their heat. Papers often give such things on the first only."""
     same = np.ones(max(records.size - 1, 0), bool)
     for name, values in identity.items():
-        blank = pd.isna(values) | records.of_rule(name, lambda rule: rule.name == "source")
+        blank = np.isnan(values) | records.of_rule(name, lambda rule: rule.name == "source")
         same &= blank[1:] | (values[1:] == values[:-1])
     return np.flatnonzero(same) + 1
 
@@ -116,7 +120,7 @@ def _digest(text: str) -> str:
 def check_labels(batch: Batch) -> None:
     """A blank among a reference's heat labels is often a label that was not repeated."""
     labelled, tests = batch.records.known("heat_label"), np.arange(batch.records.size)
-    for paper in groups(tests, [batch.records["reference"]]) if labelled.any() else ():
+    for paper in groups(tests, [batch.records.comparable("reference")]) if labelled.any() else ():
         labels = batch.records["heat_label"][paper[labelled[paper]]]
         # The blocks of a paper's table: a label, then blanks, then the next label.
         starts = np.flatnonzero(labelled[paper])

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from sccdb.etl.batch import Batch
 from sccdb.etl.descriptor import Descriptor, Table
@@ -23,7 +24,7 @@ def record_ids(source_id: str, spec: Table, batch: Batch) -> pd.Series:
     if spec.key is None and table.grid.keys:
         return prefix + pd.Series([table.grid.keys[row] for row in batch.rows], dtype="str")
     if spec.key is None:
-        return prefix + pd.Series(batch.rows + 1).astype("str")
+        return prefix + pa.array(batch.rows + 1).cast(pa.string()).to_pandas()
     key = table.key(spec.key, batch.fields)
     written = (
         key.texts if key.position is None else table.grid.columns[key.position].take(batch.rows)

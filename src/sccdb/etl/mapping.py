@@ -5,6 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+import pyarrow.compute as pc
+
 from sccdb.etl import cells, headers
 from sccdb.etl.descriptor import Sheet
 from sccdb.etl.findings import Finding
@@ -95,8 +97,8 @@ class Mapper:
         return [text for text in texts if not cells.is_missing(text)]
 
     def _has_content(self, header: Header) -> bool:
-        column = self.grid.columns[header.position].take(self.layout.body)
-        return header in self.stated_columns or not column.to_pandas().eq("").all()
+        filled = pc.not_equal(self.grid.columns[header.position], "").to_numpy()
+        return header in self.stated_columns or bool(filled[self.layout.body].any())
 
     def _readings(self, header: Header) -> list[Meaning]:
         found = headers.meanings(header.parts, self.kind) if header.parts else []

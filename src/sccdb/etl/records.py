@@ -50,6 +50,7 @@ class Records:
         self.codes: dict[str, np.ndarray] = {}
         """For each value, its rule's index in `rules`; 0 for none."""
         self.rules: dict[str, list[Rule]] = {}
+        self._distinct: dict[str, tuple[np.ndarray, np.ndarray]] = {}
         self.doubts: list[tuple[str, np.ndarray, Callable[[int], str]]] = []
 
     def __getitem__(self, name: str) -> np.ndarray:
@@ -60,16 +61,24 @@ class Records:
         return np.broadcast_to(np.array(blank), self.size)
 
     def known(self, name: str) -> np.ndarray:
-        return pd.notna(self.values[name]) if name in self.values else np.zeros(self.size, bool)
+        if name not in self.values:
+            return np.zeros(self.size, bool)
+        values = self.values[name]
+        return self.distinct(name)[0] >= 0 if values.dtype == object else ~np.isnan(values)
+
+    def distinct(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """A text column as each value's place (-1 for None) among some texts, and those texts.
+
+        It is kept up to date, since whole arrays of objects are slow to search.
+        """
+        return self._distinct.get(name) or (np.full(self.size, -1, np.int32), np.empty(0, object))
 
     def or_zero(self, name: str) -> np.ndarray:
         return np.nan_to_num(self[name])
 
     def of_text(self, name: str, function: Callable[[Any], object], dtype: type) -> np.ndarray:
         """`function` of each text value, or of None, evaluated once for each distinct text."""
-        if name not in self.values:
-            return np.full(self.size, function(None), dtype)
-        codes, texts = pd.factorize(self.values[name])
+        codes, texts = self.distinct(name)
         return np.array([*map(function, texts), function(None)], dtype)[codes]
 
     def of_rule(self, name: str, test: Callable[[Rule], object]) -> np.ndarray:
@@ -103,17 +112,28 @@ class Records:
         code = len(self.rules[name]) - 1
         if code > np.iinfo(self.codes[name].dtype).max:
             self.codes[name] = self.codes[name].astype(np.int32)
-        self.values[name][rows] = values
         self.codes[name][rows] = code
+        if self.values[name].dtype != object:
+            self.values[name][rows] = values
+            return
+        given = np.asarray(values, object).reshape(-1)
+        self.values[name][rows] = given
+        places, texts = self.distinct(name)
+        found, added = pd.factorize(given)
+        merged, texts = pd.factorize(np.concatenate([texts, added]))
+        places[rows] = np.append(merged[len(merged) - len(added) :], -1)[found]
+        self._distinct[name] = places, texts
 
     def fill(self, name: str, values: ArrayLike, rule: Rule, where: ArrayLike = True) -> None:
         """Give blank rows a value. What is already there, and so what is reported, always wins."""
         values = np.asarray(values, self[name].dtype)
         rows = np.flatnonzero(~self.known(name) & pd.notna(values) & np.asarray(where, bool))
-        values = np.broadcast_to(values, self.size)
+        if not len(rows):
+            return
         states = [self._states(source)[rows] for source in rule.inputs if source in self.codes]
         for group in groups(rows, states):
-            self.put(name, group, values[group], self._traced(rule, group[0]))
+            given = np.broadcast_to(values, self.size)[group] if values.ndim else values
+            self.put(name, group, given, self._traced(rule, group[0]))
 
     def _states(self, name: str) -> np.ndarray:
         """Values of one state are alike as inputs: absent, or resting on the same assumptions."""
@@ -151,6 +171,11 @@ class Records:
         self.size = len(rows)
         self.values = {name: values[rows] for name, values in self.values.items()}
         self.codes = {name: codes[rows] for name, codes in self.codes.items()}
+        self._distinct = {name: (at[rows], texts) for name, (at, texts) in self._distinct.items()}
+
+    def comparable(self, name: str) -> np.ndarray:
+        """Numbers from 0, for no text, that are equal where the texts are."""
+        return self.distinct(name)[0] + 1
 
 
 def pattern_ids(size: int, keys: Iterable[np.ndarray]) -> np.ndarray:

@@ -194,8 +194,8 @@ def _check_aliases(source: Source) -> None:
             _add(source, [Finding("bad-descriptor", message, file="source.toml")])
 
 
-def complete(source: Source, imputers: Imputers) -> None:
+def complete(source: Source, imputers: Imputers, checks_only: bool = False) -> None:
     """Derive and impute; this alone may depend on other sources."""
     for tests in source.tests:
-        steps.complete(tests.batch.records, imputers)
+        steps.complete(tests.batch.records, imputers, checks_only=checks_only)
         source.findings += tests.batch.doubts(tests.kept)

@@ -120,10 +120,10 @@ def _tests(tests: Tests, lineage: np.ndarray) -> Rows:
     for start in range(0, records.size, _BLOCK_ROWS):
         block = slice(start, start + _BLOCK_ROWS)
         columns = {name: keys.iloc[block] for name, keys in tests.keys.items()}
-        columns |= {name: values[block] for name, values in records.values.items()}
         columns |= {"row": rows[block], "lineage_id": lineage[block]}
         columns["table_no"] = np.full(len(rows[block]), batch.table.number)
         arrays = {name: pa.array(values, from_pandas=True) for name, values in columns.items()}
+        arrays |= {name: _stored(records, name, block) for name in records.values}
         yield f"{records.kind.name}_tests", pa.table(arrays)
     ids = tests.keys["record_id"]
     for number, joined in batch.joined.items():
@@ -134,6 +134,13 @@ def _tests(tests: Tests, lineage: np.ndarray) -> Rows:
         kept = qualifiers[places >= 0].drop(columns="test")
         kept["record_id"] = ids.iloc[places[places >= 0]].array
         yield "qualifiers", pa.Table.from_pandas(kept, preserve_index=False)
+
+
+def _stored(records: Records, name: str, block: slice) -> pa.Array:
+    if records[name].dtype != object:
+        return pa.array(records[name][block], from_pandas=True)
+    places, texts = records.distinct(name)
+    return pa.array([*texts, None], pa.string()).take(places[block] % (len(texts) + 1))
 
 
 def _raw_columns(table: RawTable, sha256: str) -> pa.Table:

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from sccdb.db import duplicates
+import pandas as pd
+
+from sccdb.db import SCHEMAS, duplicates
 from sccdb.db.writer import Draft
 from sccdb.errors import DataError
 from sccdb.etl import descriptor as descriptors
@@ -82,9 +84,13 @@ class Build:
         )
         self.outcomes: dict[str, SourceOutcome] = {}
         self._touched: set[tuple[str, str]] = set()
+        self._bereft: set[str] = set()
+        """Sources that shared a heat with one that has gone."""
         self._schemas: dict[str, str] = {}
 
     def remove(self, source_id: str) -> None:
+        for schema in SCHEMAS:
+            self._bereft |= duplicates.sharing_heats(self.draft.connection, schema, {source_id})
         self._touched |= self.draft.delete(source_id)
 
     def run(self, jobs: list[Job]) -> Outcome:
@@ -119,7 +125,7 @@ class Build:
         if status != "added":
             self.remove(job.source_id)
         learned = Learned(self.draft.connection, self.caches, job.source_id)
-        sources.complete(source, learned.imputers())
+        sources.complete(source, learned.imputers(), checks_only=self.trial)
         if job.handed_over:
             intake.pin(source)
         outcome = self.outcomes[job.source_id] = _outcome_of(source, status)
@@ -148,7 +154,9 @@ class Build:
         self.say("Looking for duplicates")
         connection = self.draft.connection
         for schema, kind in sorted(self._touched):
-            duplicates.find(connection, schema, KINDS[kind], twins.candidates)
+            new = {source for source, home in self._schemas.items() if home == schema}
+            affected = self._bereft | duplicates.sharing_heats(connection, schema, new)
+            duplicates.update(connection, schema, KINDS[kind], new, affected, _candidates)
         for source_id, schema in self._schemas.items():
             self.outcomes[source_id].findings += [
                 _duplicate(*found) for found in duplicates.unruled(connection, schema, source_id)
@@ -161,6 +169,10 @@ class Build:
                     analyses, duplicates.heat_pairs(connection, schema)
                 )
                 self.draft.insert(f"{schema}.heats", groups)
+
+
+def _candidates(*groups: list[duplicates.Points]) -> pd.DataFrame:
+    return twins.candidates(*([twins.Points(**source) for source in group] for group in groups))
 
 
 def _duplicate(

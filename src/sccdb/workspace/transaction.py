@@ -148,7 +148,7 @@ def trial(store: Store, jobs: list[Job], say: Say) -> Outcome:
     start = store.database_path if stored(store).reusable else None
     with (
         tempfile.TemporaryDirectory() as scratch,
-        writer.drafting(Path(scratch, store.database_path.name), start) as draft,
+        writer.drafting(Path(scratch, store.database_path.name), start, trial=True) as draft,
     ):
         return Build(draft, store.raw_dir, [store.cache_dir, Path(scratch)], say, trial=True).run(
             jobs

@@ -29,6 +29,7 @@ STEPS: dict[str, Step] = {
     "loading": loading.cycling,
     "lefm": loading.lefm,
     "stress_ratio": loading.stress_ratio,
+    "reactor_water": water.classify,
     "water": water.chemistry,
     "sour_limits": sour.limits,
     "ecp": ecp.corrosion_potential,
@@ -37,10 +38,28 @@ STEPS: dict[str, Step] = {
     "susceptibility": results.susceptibility,
 }
 
+# The costly steps. They lead to a finding only by contradicting one of these, if it is reported.
+_CHECKED = {
+    "composition": {"yield_strength_mpa"},
+    "yield_strength": {"yield_strength_mpa"},
+    "indices": set(),
+    "sensitisation": set(),
+    "lefm": set(),
+    "water": {"ph", "conductivity_us_cm", "ecp_v_she"},
+    "ecp": {"ecp_v_she"},
+}
 
-def complete(records: Records, imputers: Imputers, family: str | None = None) -> None:
-    """Fill what can be derived or imputed. `family` stands in where the alloy is not given."""
+
+def complete(
+    records: Records, imputers: Imputers, family: str | None = None, checks_only: bool = False
+) -> None:
+    """Fill what can be derived or imputed, or with `checks_only` what a finding can depend on.
+
+    `family` stands in where the alloy is not given.
+    """
+    given = set(records.values)
+    idle = {name for name, checked in _CHECKED.items() if checks_only and not checked & given}
     with np.errstate(all="ignore"):
         composition.classify(records, family)
-        for name in records.kind.steps:
+        for name in (name for name in records.kind.steps if name not in idle):
             STEPS[name](records, imputers)

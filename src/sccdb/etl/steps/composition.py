@@ -66,7 +66,7 @@ def classify(records: Records, default: str | None) -> None:
 
 def impute_from_grade(records: Records, imputers: Imputers) -> None:
     tests = np.flatnonzero(is_wrought_stainless(records) & of_grade(records, bool))
-    for same in groups(tests, [records["alloy"][tests]]):
+    for same in groups(tests, [records.comparable("alloy")[tests]]):
         grade = _grade(records["alloy"][same[0]])
         assert grade
         where = np.zeros(records.size, bool)

@@ -46,7 +46,6 @@ _BWR = re.compile(
 
 
 def chemistry(records: Records, _: Imputers) -> None:
-    _classify(records)
     covered = _additives(records)
     boron, lithium = (_amount(records, name) for name in _BUFFER)
     pure = (boron == 0) & (lithium == 0)
@@ -97,7 +96,7 @@ def _impurities(records: Records, measured: np.ndarray) -> tuple[np.ndarray, ...
     return sodium + water.balancing_sodium_ppb(extra), chloride + extra, sulfate
 
 
-def _classify(records: Records) -> None:
+def classify(records: Records, _: Imputers) -> None:
     name = "reactor_water"
     borated, lithiated = (_amount(records, source) > 0 for source in _BUFFER)
     rule = derived("lithium", "primary water has lithium or boron; BWR water has neither", *_BUFFER)

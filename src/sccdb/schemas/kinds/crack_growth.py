@@ -267,7 +267,7 @@ KIND = Kind(
     tasks=(IGSCC, _igscc_in("bwr"), _igscc_in("pwr"), PWSCC),
     steps=(
         *("growth_rate", "condition", "composition", "indices", "sensitisation"),
-        *("yield_strength", "loading", "lefm", "water", "ecp"),
+        *("yield_strength", "loading", "lefm", "reactor_water", "water", "ecp"),
     ),
     defining=("temperature_c", "k_mpa_sqrt_m"),
     trend=(("temperature_c", "arrhenius"), ("k_mpa_sqrt_m", "log"), ("yield_strength_mpa", "log")),

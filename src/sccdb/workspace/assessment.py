@@ -13,6 +13,7 @@ from sccdb.etl.findings import summarise
 from sccdb.physics.base import Floats
 from sccdb.schemas import KINDS, Column, units
 from sccdb.workspace.conditions import Conditions, read_conditions
+from sccdb.workspace.known import match_heats
 from sccdb.workspace.predictor import Predictor, Table
 from sccdb.workspace.results import Assessment
 from sccdb.zoo import life
@@ -46,6 +47,7 @@ class _Profile:
     rows: pd.DataFrame
     imputed: Floats
     threshold: float
+    known: pd.DataFrame | None
 
     def at(self, depth: Floats, level: float | None) -> pd.DataFrame:
         knots = self.rows[_DEPTH].to_numpy()
@@ -54,7 +56,7 @@ class _Profile:
         opened = rows.assign(**{_K: np.maximum(k, _TESTS.columns[_K].limits[0])})
         levels = [] if level is None else [level]
         imputed = self.imputed[np.searchsorted(knots, depth, side="right") - 1]
-        answer = self.model.core.predict(opened, levels, imputed=imputed)
+        answer = self.model.core.predict(opened, levels, self.known, imputed)
         rate = answer[next(iter(quantile_columns(levels)), _RATE)].to_numpy()
         rate = np.where(k > self.threshold, rate, 0)
         if (unknown := ~np.isfinite(rate)).any():
@@ -73,8 +75,10 @@ def assess(
     limit: str | float | None,
     threshold: str | float | None,
     quantiles: Sequence[float],
+    known: Table | None = None,
     **reading: Any,
 ) -> Assessment:
+    """`known` holds rates already measured on the crack's heat, as for `predict`."""
     if model.problem.target.name != _RATE:
         raise UsageError(
             f"{model.name} predicts {model.problem.target.name}, not a crack growth rate. "
@@ -87,11 +91,20 @@ def assess(
     k_th = 0.0 if threshold is None else _quantity(threshold, _K, "threshold")
     if k_th < 0:
         raise UsageError("The threshold cannot be below zero.")
-    profile = _Profile(model, rows, imputed, k_th)
+    tests = None
+    if known is not None:
+        if not model.core.uses_known:
+            raise UsageError(f"{model.name} cannot use known results. Train with --model heatwise.")
+        rows, tests = match_heats(model.problem, rows, model.read(known, results=True).rows)
+    profile = _Profile(model, rows, imputed, k_th, tests)
     result = Assessment(
         subject=model.name, simulated=model.simulated, start_mm=first, limit_mm=last
     )
     result.notes += summarise(conditions.warnings)
+    if tests is not None:
+        result.notes.append(
+            f"Results measured on this heat that the rates allow for: {len(tests)}."
+        )
     knots = np.unique(np.clip(depths, first, last))
     lives, paths = [], []
     for name, level in _curves(model, quantiles, result.notes).items():

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from numpy.typing import ArrayLike
 
-from sccdb.workspace.results import Result
+from sccdb.workspace.results import ModelExplanation, Result
 from sccdb.zoo.explain.subject import within_sentence
 from sccdb.zoo.problem import Variable
 
@@ -34,6 +34,11 @@ def plain(text: object, width: int = 60) -> str:
 
 def observed(result: Result) -> str:
     return "Simulated" if result.simulated else "Measured"
+
+
+def origin(explanation: ModelExplanation) -> str:
+    """What a waterfall or sweep starts from: a stored test, or else a form."""
+    return f"test {explanation.test}" if explanation.test else "the form"
 
 
 def colour(index: int) -> str:

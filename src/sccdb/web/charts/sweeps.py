@@ -16,19 +16,26 @@ _SLICES = 3
 def _note(explanation: ModelExplanation, names: tuple[str, ...]) -> str:
     table = explanation.sweeps[names]
     followers = [n for n in explanation.problem.names if n in table and n not in names]
-    held = [n for n in explanation.start if n not in table]
+    # A form stands beside its figure.
+    held = [n for n in explanation.start if n not in table and explanation.test]
     said = (style.setting(explanation.variables[n], explanation.start[n]) for n in held[:6])
-    note = f"Other inputs as in test {explanation.test}{': ' * bool(held)}{', '.join(said)}."
+    note = f"Other inputs as in {style.origin(explanation)}{': ' * bool(held)}{', '.join(said)}."
     if followers:
         note += (
             f" Recomputed: {', '.join(style.noun(explanation.variables[n]) for n in followers)}."
         )
+    if all(_is_within(explanation.start.get(name), table[name]) for name in names):
+        note += f" {'Cross' if len(names) > 1 else 'Dotted line'}: the starting point."
     if table["lower"].notna().any():
-        note += " Band: 95% interval for a test on a new heat."
+        note += " Band: 95% interval" + " for a test on a new heat" * bool(explanation.test) + "."
     if not table["in_domain"].all():
         marks = "Dashed" if explanation.variables[names[0]].type == "number" else "Open markers"
         note += f" {marks}{' or hatched' * (len(names) > 1)}: outside the model's domain."
     return note
+
+
+def _is_within(value: object, swept: pd.Series) -> bool:
+    return isinstance(value, float) and swept.dtype == float and swept.min() <= value <= swept.max()
 
 
 def _curve(axes: Axes, x: pd.Series, rows: pd.DataFrame, ink: str, name: str | None = None) -> None:
@@ -50,7 +57,7 @@ def one_variable(explanation: ModelExplanation, name: str) -> Figure:
         for feature in explanation.problem.features
         if feature.name in table and feature.name != name and feature.type == "number"
     ]
-    size = (10.5 if followers else 7, max(5, 1.5 * len(followers) + 1))
+    size = (10, max(5, 1.4 * len(followers) + 1)) if followers else (8.5, 4.8)
     title = f"Sweep of {style.noun(variable)}"
     figure = style.frame(explanation, title, size, _note(explanation, (name,)))
     grid = figure.add_gridspec(len(followers) or 1, 5)
@@ -59,6 +66,8 @@ def one_variable(explanation: ModelExplanation, name: str) -> Figure:
     style.label(axes, "x", variable, table[name])
     if variable.type == "number":
         _curve(axes, table[name], table, style.BLUE)
+        if _is_within(here := explanation.start.get(name), table[name]):
+            axes.axvline(here, color=style.GREY, linewidth=1, linestyle=":")  # type: ignore[arg-type]
     else:
         places = np.arange(len(table))
         axes.vlines(places, table["lower"], table["upper"], style.BLUE, alpha=0.25, linewidth=12)
@@ -94,6 +103,9 @@ def two_variables(explanation: ModelExplanation, first: str, second: str) -> Fig
     mesh = plan.pcolormesh(x, y, median, norm=shades, shading="gouraud", rasterized=True)
     if not inside.all(axis=None):
         plan.contourf(x, y, inside.astype(float), [-0.5, 0.5], colors="none", hatches=["//"])
+    here = [explanation.start.get(name) for name in (first, second)]
+    if all(map(_is_within, here, (table[first], table[second]))):
+        plan.plot(*here, "X", color="white", markeredgecolor="black", markersize=10, clip_on=False)  # type: ignore[arg-type]
     key = figure.colorbar(mesh, ax=plan, label=style.plain(f"Median: {target.heading}"))
     if logged:
         style.decades(key.ax.yaxis, median)

@@ -42,7 +42,7 @@ def update(
     affected: set[str],
     search: Search,
 ) -> None:
-    """After the `new` sources were stored. `affected` are those that lost or gained heat-mates."""
+    """After storing the `new` sources. The `affected` ones lost or gained tests on a heat."""
     insert = f"INSERT INTO {schema}.matches BY NAME SELECT '{kind.name}' AS kind, * FROM"
     connection.execute(
         f"DELETE FROM {schema}.matches WHERE kind = '{kind.name}' AND (twin_source_id NOT IN"

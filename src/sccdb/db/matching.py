@@ -59,7 +59,8 @@ def suspects(tests: str, kind: Kind) -> str:
         WITH keyed AS MATERIALIZED (
             SELECT {ID.format("t")} AS id, hash({key}) AS key FROM {tests} t
             WHERE {_either(results, "{}")})
-        SELECT id FROM keyed WHERE key IN (SELECT key FROM keyed GROUP BY key HAVING count(*) > 1)"""
+        SELECT id FROM keyed
+        WHERE key IN (SELECT key FROM keyed GROUP BY key HAVING count(*) > 1)"""
 
 
 def exact(tests: str, schema: str, kind: Kind) -> str:

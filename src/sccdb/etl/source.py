@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sccdb.errors import DataError, UsageError
-from sccdb.etl import citations, files, heats, identity, plots, reading, steps
+from sccdb.etl import citations, files, heats, identity, plots, reading, steps, transcript
 from sccdb.etl.batch import Batch
 from sccdb.etl.descriptor import Descriptor, Sheet, Table
 from sccdb.etl.fields import RawTable
@@ -54,6 +54,8 @@ class Reader:
 
     def grid(self, spec: Sheet) -> Grid:
         path = self.paths[spec.file]
+        if transcript.holds(path):
+            return transcript.grid(path, spec)
         if isinstance(spec, Table) and spec.plot:
             return plots.read(path, spec)
         key = spec.file, spec.sheet, spec.encoding

@@ -39,7 +39,7 @@ class Job:
     @classmethod
     def of_folder(cls, folder: Path) -> "Job":
         descriptor = descriptors.load(folder)
-        paths = {file.name: folder / file.name for file in descriptor.files}
+        paths = {file.name: folder / file.stored_name for file in descriptor.files}
         return cls(folder.name, descriptor, Reader(paths))
 
     @property
@@ -57,7 +57,7 @@ class Job:
                     f"{path} is missing. Put it back, ingest it again, or drop the source with"
                     f" `scc remove {self.source_id}`."
                 )
-            if descriptors.sha256(path) != file.sha256:
+            if descriptors.sha256(path) != file.stored_sha256:
                 raise DataError(
                     f"{path} does not match its checksum. Raw files are never edited: restore it"
                     f" and put a correction in source.toml, or accept it as a new version with"
@@ -104,13 +104,16 @@ class Build:
         self._link()
         return self._outcome()
 
+    def learned(self, source_id: str) -> Learned:
+        return Learned(self.draft.connection, self.caches, source_id)
+
     def _outcome(self) -> Outcome:
         return Outcome(list(self.outcomes.values()))
 
     def _refresh_dependents(self, jobs: dict[str, Job]) -> None:
         # Imputers learn only from reported values, so one pass settles everything.
         for source_id, (_, used) in sorted(self.draft.sources().items()):
-            learned = Learned(self.draft.connection, self.caches, source_id)
+            learned = self.learned(source_id)
             if any(learned.digest(name) != digest for name, digest in used.items()):
                 job = jobs.get(source_id) or Job.of_folder(self.raw_dir / source_id)
                 earlier = self.outcomes.get(source_id)
@@ -124,7 +127,7 @@ class Build:
         job.reader = Reader(job.reader.paths)
         if status != "added":
             self.remove(job.source_id)
-        learned = Learned(self.draft.connection, self.caches, job.source_id)
+        learned = self.learned(job.source_id)
         sources.complete(source, learned.imputers(), checks_only=self.trial)
         if job.handed_over:
             intake.pin(source)

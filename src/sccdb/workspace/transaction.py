@@ -126,11 +126,12 @@ def _save(store: Store, job: Job) -> None:
     """Give the job its folder, unless the folder already holds exactly this."""
     folder = store.raw_dir / job.source_id
     described = folder / descriptors.NAME
-    paths = {file.name: job.reader.paths[file.name] for file in job.descriptor.files}
+    paths = {file.stored_name: job.reader.paths[file.name] for file in job.descriptor.files}
     if not job.handed_over and all(path.parent == folder for path in paths.values()):
         return
     intact = all(
-        (folder / file.name).is_file() and descriptors.sha256(folder / file.name) == file.sha256
+        (folder / file.stored_name).is_file()
+        and descriptors.sha256(folder / file.stored_name) == file.stored_sha256
         for file in job.descriptor.files
     )
     if intact and described.is_file() and descriptors.load(folder) == job.descriptor:

@@ -69,8 +69,8 @@ def figure_in(path: Path, spec: Table) -> Figure:
     return figure
 
 
-def read(path: Path, spec: Table) -> PlotGrid:
-    figure = figure_in(path, spec)
+def read(path: Path, spec: Table, figure: Figure | None = None) -> PlotGrid:
+    figure = figure or figure_in(path, spec)
     _check_against_descriptor(figure, spec)
     tests = segments.rows(figure, spec) if segments.is_trace(spec) else _points(figure, spec)
     if not tests:

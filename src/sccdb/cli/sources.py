@@ -72,6 +72,11 @@ def read(
     y: Annotated[str | None, typer.Option(metavar="column=UNIT", help="A plot's y axis.")] = None,
     citation: Annotated[str | None, typer.Option(help="The paper that the file is from.")] = None,
     doi: Annotated[str | None, typer.Option(help="Its DOI.")] = None,
+    licence: Annotated[str | None, typer.Option(help="The terms of its data.")] = None,
+    redistributable: Annotated[
+        bool | None,
+        typer.Option("--redistributable/--private", help="Whether a release may hold it."),
+    ] = None,
     skip_invalid: Annotated[
         bool,
         typer.Option(
@@ -103,6 +108,8 @@ def read(
                 y=y,
                 citation=citation,
                 doi=doi,
+                licence=licence,
+                redistributable=redistributable,
                 skip_invalid=skip_invalid,
             )
         except InvalidData as error:

@@ -58,7 +58,9 @@ def _fetch(
 ) -> bool:
     """Fill `result`, `tests` and `behind`. Returns whether each row's tests are known."""
     # `run` refuses anything but a query.
-    names = [column[0] for column in database.run(query, params).description]
+    cursor = database.run(query, params)
+    names = [column[0] for column in cursor.description]
+    cursor.abort()
     given = "record_id" in names
     with_ids = None if given else _with_record_ids(database, query, params, len(names))
     _copy(database.connection.sql(with_ids or query, params=params), own, "result")

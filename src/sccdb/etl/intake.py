@@ -35,6 +35,12 @@ class Options:
     y: str | None = None
     citation: str | None = None
     doi: str | None = None
+    licence: str | None = None
+    redistributable: bool | None = None
+    series: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    """A figure's series, each to the values that hold for all its points."""
+    skip_series: Mapping[str, str] = field(default_factory=dict)
+    """Series that are not tests, each to the reason."""
     skip_invalid: bool = False
 
 
@@ -142,9 +148,12 @@ def draft(
     stated = {
         "citation": options.citation,
         "doi": options.doi,
+        "licence": options.licence,
         "skip_invalid": options.skip_invalid,
     }
     content |= {key: value for key, value in stated.items() if value}
+    if options.redistributable is not None:
+        content["redistributable"] = options.redistributable
     return descriptors.checked(content, "the options")
 
 
@@ -166,6 +175,13 @@ def _table(path: Path, kind: Kind, sheet: str | None, options: Options, old: dic
         raise UsageError("A digitised plot needs both --x and --y, each as 'column=UNIT'.")
     if options.x:
         table["plot"] = (old.get("plot") or {}) | {"x": options.x, "y": options.y}
+    if options.series or options.skip_series:
+        if not (plot := table.get("plot")):
+            raise UsageError("Only a digitised plot has series. Give its --x and --y.")
+        held = plot.get("series", {})
+        given = {name: held.get(name, {}) | dict(values) for name, values in options.series.items()}
+        plot["skip"] = plot.get("skip", {}) | dict(options.skip_series)
+        plot["series"] = {n: v for n, v in (held | given).items() if n not in options.skip_series}
     others = joined_files(path, options)
     joins = {(join["file"], join["sheet"]): join for join in old.get("joins", ())}
     for name, key in options.joins.items():

@@ -31,6 +31,10 @@ class FileOptions(TypedDict, total=False):
     y: str | None
     citation: str | None
     doi: str | None
+    licence: str | None
+    redistributable: bool | None
+    series: Mapping[str, Mapping[str, object]]
+    skip_series: Mapping[str, str]
     skip_invalid: bool
 
 

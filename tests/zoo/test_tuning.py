@@ -40,7 +40,7 @@ def test_the_fast_objective_equals_a_plain_fit(model, features):
     plain = Objective(model, 3, fast.folds)
     for depth in (2, 5):
         settings = {**FEW_TREES, "max_depth": depth, "subsample": 0.7, "colsample_bytree": 0.6}
-        assert fast.squared_error(settings, 1) == pytest.approx(plain.squared_error(settings, 1))
+        assert fast.loss(settings, 1) == pytest.approx(plain.loss(settings, 1))
 
 
 def test_a_trial_is_pruned_by_its_loss_to_the_best_on_the_same_folds():
@@ -105,7 +105,7 @@ def test_the_network_is_searched_in_the_papers_order(monkeypatch):
         tried.append(settings)
         return 1.0 + sum(value != best[name] for name, value in settings.items())
 
-    monkeypatch.setattr(Objective, "squared_error", distance)
+    monkeypatch.setattr(Objective, "loss", distance)
     tuned = Tuner().tune("ann", DATA)
     assert tuned.settings == best
     assert tuned.trials == 12 + 20 + 7
@@ -168,13 +168,13 @@ def cluster(ray, monkeypatch):
 def test_two_ray_workers_give_the_errors_that_this_process_would(cluster, tmp_path, monkeypatch):
     objective = Objective.of("xgboost-mi", DATA, 0)
     with monkeypatch.context() as patch:
-        patch.delattr(Objective, "squared_error")  # So no fold can be fitted in this process.
+        patch.delattr(Objective, "loss")  # So no fold can be fitted in this process.
         Tuner(6, cluster, tmp_path).tune("xgboost-mi", DATA, fixed=FEW_TREES)
     trials = journal(tmp_path)
     assert sorted(trial.number for trial in trials) == list(range(6))
     for trial in trials:
         fold = np.nanargmax(np.array(trial.errors, float))
-        expected = objective.squared_error({**FEW_TREES, **trial.settings}, fold)
+        expected = objective.loss({**FEW_TREES, **trial.settings}, fold)
         assert trial.errors[fold] == pytest.approx(expected)
 
 

@@ -33,9 +33,13 @@ OutOption = Annotated[
 ]
 SeedOption = Annotated[int, typer.Option(min=0, max=2**31 - 2, help="Seeds every random choice.")]
 _BOARD = "tests model training rows r2 mae mae_sd rmse error_factor coverage interval_score seconds"
+_YES_NO_BOARD = (
+    "outcome model rows auc auc_sd brier skill skill_lower skill_upper accuracy recall precision "
+    "specificity f1"
+)
 
 
-def _folder(out: Path | None, *words: str) -> Path:
+def output_folder(out: Path | None, *words: str) -> Path:
     """Checked before the work starts, so that none is wasted."""
     from sccdb.web.export import check_folder, file_name
 
@@ -44,15 +48,17 @@ def _folder(out: Path | None, *words: str) -> Path:
     return folder
 
 
-def _finish(result: "Result", folder: Path) -> None:
-    from sccdb.web.charts.style import SIMULATED
-    from sccdb.web.export import save
+def finish(result: "Result", folder: Path | None) -> None:
+    from sccdb.workspace.results import SIMULATED
 
     for note in [*result.notes, *[SIMULATED] * result.simulated]:
         say(note)
-    with progress("Drawing"):
-        save(result, folder)
-    say(f"Figures and tables are in {folder}")
+    if folder:
+        from sccdb.web.export import save
+
+        with progress("Drawing"):
+            save(result, folder)
+        say(f"Figures and tables are in {folder}")
 
 
 @app.command()
@@ -87,12 +93,12 @@ def assess(
     from sccdb.workspace.assessment import assess as grow
 
     found = find_model(model)
-    folder = _folder(out, "assess", found.name, file.stem)
+    folder = output_folder(out, "assess", found.name, file.stem)
     reading = {"columns": pairs(column), "units": pairs(unit), "constants": pairs(constant)}
     result = grow(found, file, start, limit, threshold, quantile or (), sheet=sheet, **reading)
     print_frame(result.lives, format)
     say(f"From {result.start_mm:g} mm to a limit of {result.limit_mm:g} mm.")
-    _finish(result, folder)
+    finish(result, folder)
 
 
 @app.command()
@@ -106,6 +112,9 @@ def compare(
     where: Annotated[str | None, typer.Option(help="An SQL condition on the rows.")] = None,
     feature: Annotated[list[str] | None, typer.Option(help="An input. Repeatable.")] = None,
     hold_out: Annotated[str, typer.Option(help="heat, reference, laboratory or row.")] = "heat",
+    imputers: Annotated[
+        bool, typer.Option("--imputers", help="Compare the imputers, on values hidden on purpose.")
+    ] = False,
     seed: SeedOption = 0,
     release: ReleaseOption = None,
     out: OutOption = None,
@@ -115,7 +124,7 @@ def compare(
 
     Example: scc compare scw_oxidation --model heatwise --model catboost
     """
-    ws, folder = workspace(), _folder(out, "compare", view)
+    ws, folder = workspace(), output_folder(out, "imputers" if imputers else "compare", view)
     with progress("Comparing") as update:
         result = ws.compare(
             view,
@@ -125,11 +134,14 @@ def compare(
             features=feature_names(feature),
             hold_out=hold_out,
             seed=seed,
+            imputers=imputers,
             release=release,
             progress=update,
         )
     if format is Format.table:
-        board = result.leaderboard.filter([*_BOARD.split(), "simulated"]).dropna(axis=1, how="all")
+        shown = (_YES_NO_BOARD if result.problem.yes_no else _BOARD).split()
+        board = result.leaderboard if imputers else result.leaderboard.filter([*shown, "simulated"])
+        board = board.dropna(axis=1, how="all")
         tables = [board, *map(result.tables.get, ("published_lines", "computed_scores"))]
         for table in (table for table in tables if table is not None):
             print_frame(
@@ -138,8 +150,7 @@ def compare(
             print()
     else:
         print_frame(result.leaderboard, format)
-    say(f"Held out by {hold_out}. Errors and interval scores are in {result.scale}.")
-    _finish(result, folder)
+    finish(result, folder)
 
 
 def _axis(text: str) -> "Axis":
@@ -156,7 +167,8 @@ def explain(
     only: Annotated[
         list[str] | None,
         typer.Option(
-            help="shap, interaction, permutation, sweep, stepwise or correlation. Repeatable."
+            help="shap, interaction, permutation, sweep, stepwise, correlation or network. "
+            "Repeatable."
         ),
     ] = None,
     cohort: Annotated[
@@ -182,20 +194,22 @@ def explain(
 
     Example: scc explain scw_oxidation --cohort 'cr_wt_pct > 10' --sweep temperature_c,exposure_h
     """
-    from sccdb.workspace.explanation import Explainer, Request
+    from sccdb.workspace.explanation import Request, explainer_of
 
     found = find_model(model)
-    folder = _folder(out, "explain", found.name)
+    folder = output_folder(out, "explain", found.name)
     sweeps = [[_axis(text) for text in one.split(",")] for one in sweep or ()]
     asked = Request(only or (), cohort or (), sweeps, record, pairs(constant), seed)
     with progress("Explaining") as update:
         if found.path and not view:
             # A trained model carries its rows, so it needs no workspace.
-            result = Explainer(found, found.training_rows(), found.simulated, asked).run(update)
+            rows = found.training_rows()
+            result = explainer_of(found)(found, rows, found.simulated, asked).run(update)
         else:
             result = workspace().explain(found, view=view, progress=update, **vars(asked))
     if result.tables:
         main = result.tables.get("shap_importance", next(iter(result.tables.values())))
         print_frame(main.drop(columns="scale", errors="ignore"), format)
-    say(f"Contributions and changes are in {result.scale}. The single test is {result.test}.")
-    _finish(result, folder)
+    if set(only or ()) != {"network"}:
+        say(f"Contributions and changes are in {result.scale}. The single test is {result.test}.")
+    finish(result, folder)

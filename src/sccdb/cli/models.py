@@ -64,8 +64,13 @@ def _json_or_text(text: str) -> Any:
 def train(
     view: Annotated[str, typer.Argument(help="A task view, a kind, or a view in views/.")],
     model: Annotated[
-        str, typer.Option(help=f"One of: {', '.join(registry.names())}.")
-    ] = registry.DEFAULT,
+        str | None,
+        typer.Option(
+            help=f"For a number: {', '.join(registry.names())}; by default {registry.DEFAULT}. "
+            f"For a yes or no: {', '.join(registry.CLASSIFIERS)}; by default "
+            f"{registry.DEFAULT_CLASSIFIER}."
+        ),
+    ] = None,
     target: Annotated[str | None, typer.Option(help="The column to predict.")] = None,
     where: Annotated[str | None, typer.Option(help="A SQL condition on the rows.")] = None,
     hold_out: Annotated[
@@ -77,6 +82,16 @@ def train(
     transform: Annotated[str | None, typer.Option(help="identity, log10 or boxcox.")] = None,
     setting: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="A model's setting. Repeatable.")
+    ] = None,
+    require: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="'PARENT->CHILD'", help="An arc that a network must have. Repeatable."
+        ),
+    ] = None,
+    forbid: Annotated[
+        list[str] | None,
+        typer.Option(metavar="'A->B'", help="No arc between these, either way. Repeatable."),
     ] = None,
     tune: Annotated[
         bool, typer.Option("--tune", help="Search for settings, in each fold.")
@@ -94,6 +109,8 @@ def train(
 
     Example: scc train scw_oxidation --where "temperature_c < 650"
     """
+    settings = {key: _json_or_text(value) for key, value in pairs(setting).items()}
+    settings |= {key: arcs for key, arcs in (("require", require), ("forbid", forbid)) if arcs}
     with progress(f"Training on {view}") as update:
         trained = workspace().train(
             view,
@@ -106,7 +123,7 @@ def train(
             name,
             seed,
             transform=transform,
-            settings={key: _json_or_text(value) for key, value in pairs(setting).items()},
+            settings=settings,
             tune=tune,
             trials=trials,
             cluster=cluster,
@@ -115,6 +132,8 @@ def train(
         )
     print(printable(str(trained)))
     say(f"\nSaved in {trained.path}, with its card. Next: scc predict {trained.name} FILE")
+    if trained.can_infer:
+        say(f"Or ask its network: scc infer {trained.name} 'COLUMN=VALUE UNIT' ...")
 
 
 @app.command()
@@ -160,6 +179,7 @@ def predict(
     Example: scc predict scw_oxidation conditions.csv --quantile 0.95
     """
     from sccdb.zoo.card import SIMULATED
+    from sccdb.zoo.explain.subject import within_sentence
 
     chosen = find_model(model)
     answer = chosen.predict(
@@ -176,11 +196,14 @@ def predict(
     target = chosen.problem.target
     if chosen.path is None:
         say(f"{chosen}\n")
+    elif chosen.yes_no:
+        say(f"The probability of {within_sentence(target.label)}, with a 95% interval.")
     else:
         say(f"{target.heading}, with a 95% interval.")
     if chosen.simulated:
         say(SIMULATED)
     if outside := int((~answer["in_domain"]).sum()):
         say(f"{outside} of {len(answer)} rows are outside the model's domain; see `reason`.")
-    answer.insert(0, "unit", target.unit)
+    if not chosen.yes_no:
+        answer.insert(0, "unit", target.unit)
     print_frame(answer.reset_index(names="row"), format)

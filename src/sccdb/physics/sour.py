@@ -18,6 +18,19 @@ STANDARD_DUPLEX_H2S_BAR = 0.3 * _BAR_PER_PSI
 SUPER_DUPLEX_H2S_BAR = 3.0 * _BAR_PER_PSI
 SUPER_DUPLEX_CHLORIDE_PPM = Range(0.0, 120_000.0)
 
+THRESHOLDS = {
+    # The standard's two limits, the paper's proposal, and the most that it quotes as resisted.
+    "h2s_bar": (STANDARD_DUPLEX_H2S_BAR, SUPER_DUPLEX_H2S_BAR, 0.5, 2.0),
+    "chloride_ppm": (1000.0, 10_000.0, 30_000.0, SUPER_DUPLEX_CHLORIDE_PPM.high),
+    "pre": (DUPLEX_PRE.low, 35.0, STANDARD_DUPLEX_PRE.high, DUPLEX_PRE.high),
+    "ph": (3.5, 4.5),
+    # The critical pitting temperatures that it quotes: two in brine, and one in sour brine.
+    "temperature_c": (60.0, 90.0, 115.0),
+    # The usual test load, and yield.
+    "stress_ratio": (0.9, 1.0),
+}
+"""The values at which the standard and the duplex paper draw their lines."""
+
 
 def iso_15156_h2s_limit_bar(pre: ArrayLike) -> Floats:
     """The highest H2S partial pressure allowed; NaN outside `DUPLEX_PRE`."""
@@ -40,3 +53,45 @@ def within_iso_15156(pre: ArrayLike, h2s_bar: ArrayLike, chloride_ppm: ArrayLike
     )
     beyond = ((h2s > 0) & ~sweet_enough) | ((chloride > 0) & ~fresh_enough)
     return only(DUPLEX_PRE.contains(index), verdict(sweet_enough & fresh_enough, beyond))
+
+
+def _duplex_ends(pre: Range | None) -> list[float]:
+    """The ends of the part of this range for which there are limits, if there is such a part."""
+    index = pre or DUPLEX_PRE
+    if index.low > DUPLEX_PRE.high or index.high < DUPLEX_PRE.low:
+        return []
+    low, high = np.clip(index, *DUPLEX_PRE).tolist()
+    # A range that starts at 40 means super duplex, though 40 itself is standard.
+    return [low + 1e-6 * (high - low), high]
+
+
+def duplex_classes(pre: Range | None) -> dict[str, tuple[float, float]]:
+    """The most H2S (bar) and chloride (ppm) for each class that this range of PRE reaches."""
+    standard = {"standard duplex": (STANDARD_DUPLEX_H2S_BAR, np.inf)}
+    higher = {"super duplex": (SUPER_DUPLEX_H2S_BAR, SUPER_DUPLEX_CHLORIDE_PPM.high)}
+    classes = (
+        standard if STANDARD_DUPLEX_PRE.contains(end) else higher for end in _duplex_ends(pre)
+    )
+    return {name: limits for one in classes for name, limits in one.items()}
+
+
+def iso_15156_verdict(pre: Range | None, h2s_bar: Range | None, chloride_ppm: Range | None) -> str:
+    """For ranges, any of which may be unknown or have an open end.
+
+    `within`, `beyond`, `partly beyond`, `depends on ...`, or `no limit for this PRE`.
+    """
+    if not (indices := _duplex_ends(pre)):
+        return "no limit for this PRE"
+    h2s, chloride = (np.clip(span or (0, np.inf), 0, 1e6) for span in (h2s_bar, chloride_ppm))
+    corners = within_iso_15156(*np.meshgrid(indices, h2s, chloride, indexing="ij"))
+    if corners.min() == corners.max():
+        partly_covered = any(np.isfinite(end) and not DUPLEX_PRE.contains(end) for end in pre or ())
+        word = "within" if corners.min() else "beyond"
+        return f"{word} for PRE {DUPLEX_PRE}" if partly_covered else word
+    inputs = {"PRE": pre, "H2S": h2s_bar, "chloride": chloride_ppm}
+    needed = [
+        name
+        for axis, (name, span) in enumerate(inputs.items())
+        if span is None and np.diff(corners, axis=axis).any()
+    ]
+    return f"depends on {' and '.join(needed)}" if needed else "partly beyond"

@@ -9,9 +9,20 @@ from matplotlib.figure import Figure
 
 from sccdb.atomic import staged
 from sccdb.errors import UsageError
-from sccdb.web.charts import comparison, influence, life, shap, style, sweeps
+from sccdb.web.charts import (
+    classification,
+    comparison,
+    imputers,
+    inference,
+    influence,
+    life,
+    network,
+    shap,
+    style,
+    sweeps,
+)
 from sccdb.web.text import inert
-from sccdb.workspace.results import Assessment, Comparison, ModelExplanation, Result
+from sccdb.workspace.results import Assessment, Comparison, Inferred, ModelExplanation, Result
 
 INDEX = "index.txt"
 _FILES = "Files written by sccdb:"
@@ -22,6 +33,21 @@ def figures(result: Result) -> Iterator[tuple[str, Figure]]:
     charts: list = []
     if isinstance(result, Assessment):
         charts = [("path", life.depth_against_time)]
+    elif isinstance(result, Inferred):
+        charts = [
+            ("map", inference.risk_map),
+            ("scenarios", inference.scenarios),
+            ("conditions", inference.conditions),
+        ]
+    elif isinstance(result, Comparison) and "imputed" in result.tables:
+        charts = [("imputed", imputers.distributions), ("imputed", imputers.hidden_values)]
+    elif isinstance(result, Comparison) and result.problem.yes_no:
+        charts = [
+            ("leaderboard", classification.leaderboard),
+            ("roc", classification.roc),
+            ("reliability", classification.reliability),
+            ("leaderboard", classification.confusion),
+        ]
     elif isinstance(result, Comparison):
         charts = [
             ("leaderboard", comparison.leaderboard),
@@ -33,6 +59,9 @@ def figures(result: Result) -> Iterator[tuple[str, Figure]]:
     elif isinstance(result, ModelExplanation):
         yield from _shap_and_sweeps(result)
         charts = [
+            ("arcs", network.network),
+            ("arcs", network.arc_strengths),
+            ("effects", network.effects),
             ("permutation", influence.permutation),
             ("stepwise", influence.stepwise),
             ("relative_importance", influence.relative_importance),
@@ -84,6 +113,8 @@ def save(result: Result, folder: str | Path) -> Path:
         draft.mkdir()
         for name, table in result.tables.items():
             _write_table(table, draft / f"{file_name(name)}.csv")
+        for name, text in result.files.items():
+            (draft / name).write_text(text, encoding="utf-8")
         for name, figure in figures(result):
             figure.savefig(draft / f"{file_name(name)}.png", dpi=150)
             figure.set_layout_engine("none")

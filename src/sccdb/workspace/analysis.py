@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from sccdb.errors import DataError, UsageError
 from sccdb.workspace.curation import quiet
-from sccdb.workspace.modelling import Modelling
+from sccdb.workspace.modelling import AnyModel, Modelling
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from sccdb.workspace.explanation import Sweep
     from sccdb.workspace.predictor import Predictor, Table
     from sccdb.workspace.results import Assessment, Comparison, ModelExplanation
-
-AnyModel: TypeAlias = "str | Path | Predictor"
 
 
 def _listed(given: str | Sequence[Any]) -> Sequence[Any]:
@@ -53,16 +51,26 @@ class Analysis(Modelling):
         features: Sequence[str] | None = None,
         hold_out: str = "heat",
         seed: int = 0,
+        imputers: bool = False,
         release: str | Path | None = None,
         progress: Callable[[str], None] = quiet,
     ) -> "Comparison":
-        """Score models, or "all", and the published curves on the same folds. Nothing is saved."""
+        """Score models, or "all", and the published curves on the same folds. Nothing is saved.
+
+        With `imputers`, score the classifiers' imputers in their place.
+        """
         from sccdb.workspace.comparison import compare
         from sccdb.zoo.folds import check_hold_out
 
         check_hold_out(hold_out)
         store, chosen = self._select(release, view, target, where, features)
-        return compare(store, chosen, _listed(models), hold_out, seed, progress)
+        return compare(store, chosen, _listed(models), hold_out, seed, progress, imputers)
+
+    def held_out(self, model: AnyModel) -> "Comparison | None":
+        """How a trained model did on unseen heats, with no retraining. None if never scored."""
+        from sccdb.workspace.comparison import of_card
+
+        return of_card(self._predictor(model))
 
     def explain(
         self,
@@ -82,7 +90,7 @@ class Analysis(Modelling):
         `cohorts` are SQL conditions. A sweep is a column, or a list of one or two, each a name or
         (name, low, high). Sweeps start from `record`, or a typical test, changed by `constants`.
         """
-        from sccdb.workspace.explanation import Explainer, Request
+        from sccdb.workspace.explanation import Request, explainer_of
 
         found = self._predictor(model)
         if found.path and view:
@@ -92,16 +100,17 @@ class Analysis(Modelling):
         )
         lists = _listed(parts), _listed(cohorts), _listed(sweeps)
         asked = Request(*lists, record, constants or {}, seed)
-        return Explainer(found, rows, simulated, asked).run(progress)
-
-    def _predictor(self, model: AnyModel) -> "Predictor":
-        return self.model(model) if isinstance(model, str | Path) else model
+        return explainer_of(found)(found, rows, simulated, asked).run(progress)
 
     def _inside(self, curve: "Predictor", view: str | None) -> tuple["pd.DataFrame", bool]:
         """A published curve has no rows of its own, so it borrows the tests in its domain."""
         from sccdb.workspace.selection import select
 
-        view = view or ("pwscc" if curve.core.family == "nickel" else "igscc")
+        view = (
+            view
+            or curve.problem.task_name
+            or ("pwscc" if curve.core.family == "nickel" else "igscc")
+        )
         chosen = select(self, view, curve.problem.target.name)
         answer = curve.core.predict(chosen.rows)
         rows = chosen.rows[answer["in_domain"] & (answer[curve.problem.target.name] > 0)]

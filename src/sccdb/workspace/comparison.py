@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from sccdb.errors import DataError, UsageError
-from sccdb.workspace.modelling import is_curve
+from sccdb.workspace.modelling import is_curve, recipe_for
+from sccdb.workspace.predictor import Predictor
 from sccdb.workspace.results import ALL, Comparison
 from sccdb.workspace.selection import Selection
 from sccdb.workspace.store import Store
@@ -14,11 +15,14 @@ from sccdb.zoo import card, leaderboard, registry
 from sccdb.zoo.dataset import Dataset, labels
 from sccdb.zoo.folds import Split, scoring_splits
 from sccdb.zoo.model import INTERVAL
+from sccdb.zoo.problem import Problem
+from sccdb.zoo.published import formula_notes
 from sccdb.zoo.scores import scale_in_words
 from sccdb.zoo.trained import Recipe
 from sccdb.zoo.validation import Progress
 
 USUAL_MODELS = (registry.DEFAULT, "catboost", "xgboost", "linear")
+USUAL_CLASSIFIERS = (registry.DEFAULT_CLASSIFIER, "xgboost", "logistic")
 COMPUTED = {"ecp_v_she": "ecp_model_v_she", "yield_strength_mpa": "yield_strength_model_mpa"}
 MEAN = "mean"
 _WATERS = ("bwr", "pwr")
@@ -35,18 +39,87 @@ def compare(
     hold_out: str,
     seed: int,
     progress: Progress,
+    imputers: bool = False,
 ) -> Comparison:
-    problem, rows = chosen.problem, chosen.rows
-    result = Comparison(
-        subject=chosen.view,
-        simulated=chosen.simulated,
-        problem=problem,
-        hold_out=hold_out,
-        scale=scale_in_words(problem),
-        notes=chosen.notes + [card.left_out(chosen.left_out)] * bool(chosen.left_out),
+    result = _blank(chosen.view, chosen.simulated, chosen.problem, hold_out)
+    result.notes += chosen.notes + [card.left_out(chosen.left_out)] * bool(chosen.left_out)
+    if chosen.release:
+        result.notes.append(card.release_note(chosen.release))
+    if imputers and models:
+        raise UsageError("--imputers compares imputers, not models. Leave out --model.")
+    if imputers or chosen.problem.yes_no:
+        _compare_classifiers(result, chosen, models, seed, progress, imputers)
+    else:
+        _compare_numbers(result, store, chosen, models, seed, progress)
+    if hold_out == "row":
+        result.notes.append("Random rows share heats with training, so these scores flatter.")
+    return result
+
+
+def of_card(model: Predictor) -> Comparison | None:
+    """The held-out predictions that a model's card was scored on, beside the baseline."""
+    if (found := model.held_out()) is None:
+        return None
+    result = _blank(model.name, model.simulated, model.problem, "heat")
+    rows = found[["record_id"]].merge(model.training_rows(), "left", "record_id")
+    if model.yes_no:
+        from sccdb.workspace.risk_comparison import tabulate
+
+        tabulate(result, rows, {model.core.name: found})
+    else:
+        found = found.drop(columns="record_id").assign(seconds=np.nan)
+        runs = {(model.core.name, ALL): found, (MEAN, ALL): _mean(found).assign(fold=found["fold"])}
+        _tabulate(result, rows, runs)
+    return result
+
+
+def _blank(subject: str, simulated: bool, problem: Problem, hold_out: str) -> Comparison:
+    scale = "probability" if problem.yes_no else scale_in_words(problem)
+    return Comparison(
+        subject=subject, simulated=simulated, problem=problem, hold_out=hold_out, scale=scale
+    )
+
+
+def _compare_classifiers(
+    result: Comparison,
+    chosen: Selection,
+    models: Sequence[str],
+    seed: int,
+    progress: Progress,
+    imputers: bool,
+) -> None:
+    from sccdb.workspace.risk_comparison import compare_imputers, tabulate
+
+    problem, rows, wanted = chosen.problem, chosen.rows, [name.lower() for name in models]
+    chosen.require_enough()
+    folds = scoring_splits(rows, Dataset.of(problem, rows), result.hold_out, seed)
+    result.notes.append(f"Held out by {result.hold_out}.")
+    if imputers:
+        compare_imputers(result, chosen, folds, seed, progress)
+        return
+    # The blend holds a Bayesian network, which is scored with it.
+    names = dict.fromkeys(USUAL_CLASSIFIERS if "all" in wanted or not wanted else wanted)
+    recipes = [recipe_for(problem, name, seed) for name in names]
+    found = {r.model: leaderboard.held_out(r, problem, rows, folds, progress) for r in recipes}
+    tabulate(result, rows, found)
+    result.notes.append("Skill is the share of the majority class's Brier score that is removed.")
+
+
+def _compare_numbers(
+    result: Comparison,
+    store: Store,
+    chosen: Selection,
+    models: Sequence[str],
+    seed: int,
+    progress: Progress,
+) -> None:
+    problem, rows, hold_out = chosen.problem, chosen.rows, result.hold_out
+    result.notes.append(
+        f"Held out by {hold_out}. Errors and interval scores are in {result.scale}."
     )
     names = _model_names(models, result.notes)
     medians, lines = leaderboard.published(problem, rows) if len(rows) else ({}, pd.DataFrame())
+    result.notes += formula_notes(rows, medians)
     runs: Runs = {}
     try:
         chosen.require_enough()
@@ -71,9 +144,6 @@ def compare(
     if len(pairs := _computed_and_measured(store, chosen)):
         result.add("computed", pairs)
         result.add("computed_scores", leaderboard.agreement(pairs))
-    if hold_out == "row":
-        result.notes.append("Random rows share heats with training, so these scores flatter.")
-    return result
 
 
 def _model_names(asked: Sequence[str], notes: list[str]) -> list[str]:
@@ -120,8 +190,11 @@ def _train(
                 )
             except DataError as error:
                 notes.append(f"{recipe.model} was not trained on {water.upper()} alone. {error}")
-    mean = found[["measured", "bound"]].assign(median=found["baseline"], lower=np.nan, upper=np.nan)
-    return runs | {(MEAN, together): mean}
+    return runs | {(MEAN, together): _mean(found)}
+
+
+def _mean(found: pd.DataFrame) -> pd.DataFrame:
+    return found[["measured", "bound"]].assign(median=found["baseline"], lower=np.nan, upper=np.nan)
 
 
 def _subsets(

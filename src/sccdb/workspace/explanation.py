@@ -39,12 +39,25 @@ class Request:
     seed: int
 
 
+def explainer_of(model: Predictor) -> type["Explainer"]:
+    if not model.yes_no:
+        return Explainer
+    from sccdb.workspace.risk_explanation import RiskExplainer
+
+    return RiskExplainer
+
+
 class Explainer:
+    parts: tuple[str, ...] = PARTS
+
     def __init__(
         self, model: Predictor, rows: pd.DataFrame, simulated: bool, asked: Request
     ) -> None:
-        if unknown := sorted(set(asked.parts) - set(PARTS)):
-            raise UsageError(f"There is no part {unknown[0]!r}. Choose from: {', '.join(PARTS)}.")
+        if unknown := sorted(set(asked.parts) - set(self.parts)):
+            choices = ", ".join(self.parts)
+            raise UsageError(
+                f"There is no part {unknown[0]!r} for this model. Choose from: {choices}."
+            )
         self.model, self.rows, self.asked = model, rows.reset_index(drop=True), asked
         self.problem, self.subject = model.problem, subject_of(model.core)
         self.data = Dataset.of(self.problem, self.rows, scale_of(model.core))
@@ -78,10 +91,10 @@ class Explainer:
         self.sweeps = [self._axes(sweep) for sweep in asked.sweeps]
 
     def run(self, progress: Progress) -> ModelExplanation:
-        parts = set(self.asked.parts or PARTS)
+        parts = set(self.asked.parts or self.parts)
         parts |= {"shap"} if "interaction" in parts or self.asked.cohorts else set()
         parts |= {"sweep"} if self.sweeps else set()
-        for part in (part for part in PARTS if part in parts):
+        for part in (part for part in self.parts if part in parts):
             progress(f"Explaining: {part}")
             getattr(self, f"_{part}")()
         return self.result

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from sccdb.atomic import staged
 from sccdb.errors import DataError, UsageError
@@ -16,37 +16,43 @@ if TYPE_CHECKING:
 
     from sccdb.workspace.predictor import Predictor, Table
     from sccdb.workspace.selection import Selection
+    from sccdb.zoo.problem import Problem
+    from sccdb.zoo.trained import Recipe
+    from sccdb.zoo.tuning.search import Tuner
+
+AnyModel: TypeAlias = "str | Path | Predictor"
 
 _LISTING = ("name", "model", "view", "target", "rows", "heats")
-_LISTING_SCORES = {"mae": "unseen_heat_mae", "coverage": "unseen_heat_coverage"}
+_LISTING_SCORES = {name: f"unseen_heat_{name}" for name in ("mae", "coverage", "auc", "brier")}
 
 
 def load_model(path_or_curve: str | Path) -> "Predictor":
     """A model's folder, or a published curve by name. Neither needs a workspace."""
     from sccdb.workspace.predictor import Predictor
-    from sccdb.zoo.published import CURVES, PublishedCurve
+    from sccdb.zoo.published import PUBLISHED, published_model
 
     if is_curve(path_or_curve):
-        return Predictor(PublishedCurve(str(path_or_curve).lower()))
+        return Predictor(published_model(str(path_or_curve).lower()))
     if not folder.holds_model(path := Path(path_or_curve)):
         raise UsageError(
             f"{str(path_or_curve)!r} is no model's folder and no published curve "
-            f"({', '.join(CURVES)}). `scc models` lists the models, and `scc train` makes one."
+            f"({', '.join(PUBLISHED)}). `scc models` lists the models, and `scc train` makes one."
         )
     return Predictor(folder.read(path.resolve()), path.resolve())
 
 
 def is_curve(name: str | Path) -> bool:
     from sccdb.physics.curves import CURVES
+    from sccdb.physics.oxidation import CAO_NAME
 
-    return isinstance(name, str) and name.lower() in CURVES
+    return isinstance(name, str) and name.lower() in (*CURVES, CAO_NAME)
 
 
 def list_models(folders: Sequence[Path] = ()) -> "pd.DataFrame":
     """These trained models, then the published curves."""
     import pandas as pd
 
-    from sccdb.zoo.published import CURVES, PublishedCurve
+    from sccdb.zoo.published import PUBLISHED, published_model
 
     entries: list[dict[str, Any]] = []
     for path in folders:
@@ -57,17 +63,38 @@ def list_models(folders: Sequence[Path] = ()) -> "pd.DataFrame":
             continue
         scores = {} if card["simulated"] else card["scores"].get("heat", {})
         note = f"MAE in {card['score_unit']}" if scores else "not cross-validated"
+        if "brier" in scores:
+            note = f"the majority class has a Brier score of {scores['brier_of_baseline']:.3g}"
         entries.append(
             {key: card[key] for key in _LISTING}
             | {column: scores.get(key) for key, column in _LISTING_SCORES.items()}
             | {"note": "simulated rows: no accuracy to report" if card["simulated"] else note}
         )
-    for card in (PublishedCurve(name).card for name in CURVES):
+    for card in (published_model(name).card for name in PUBLISHED):
         percentile = f"{card['percentile']}th percentile; " * bool(card["percentile"])
         note = f"{card['applies_to']}; {percentile}constants {card['standing']}"
         entries.append({key: card.get(key) for key in _LISTING} | {"note": note})
     listing = pd.DataFrame(entries, columns=[*_LISTING, *_LISTING_SCORES.values(), "note"])
     return listing.astype({"rows": "Int64", "heats": "Int64"})
+
+
+def recipe_for(
+    problem: "Problem",
+    model: str | None = None,
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    tuner: "Tuner | None" = None,
+) -> "Recipe":
+    """The model of that name for this kind of target, or the default one."""
+    from sccdb.zoo.trained import Recipe
+
+    make, check = Recipe, registry.estimator_named
+    if problem.yes_no:
+        from sccdb.zoo.risk.model import RiskRecipe
+
+        make, check = RiskRecipe, registry.classifier_named
+    check(name := (model or make().model).lower())
+    return make(name, seed, settings or {}, tuner)
 
 
 class Modelling(Store):
@@ -97,18 +124,15 @@ class Modelling(Store):
         With `release`, a path or URL, the rows and the folds are that release's.
         """
         from sccdb.workspace.conditions import save_imputers
-        from sccdb.zoo import card, folds, validation
-        from sccdb.zoo.trained import Recipe
+        from sccdb.zoo import card, folds, leaderboard, validation
 
-        model = (model or registry.DEFAULT).lower()
-        if is_curve(model):
+        if model and is_curve(model):
             raise UsageError(f"{model} needs no training. Run: scc predict {model} FILE")
         if not 0 <= seed < 2**31 - 1:
             raise UsageError(f"A seed lies between 0 and {2**31 - 2}.")
         folds.check_hold_out(hold_out)
         if hold_out != "heat" and not validate:
             raise UsageError("--hold-out asks for a score, and --no-validate for none. Choose one.")
-        uses_bounds = registry.estimator_named(model).uses_bounds
         tuner = None
         if tune or trials is not None or cluster:
             from sccdb.zoo.tuning.search import Tuner
@@ -126,21 +150,27 @@ class Modelling(Store):
         choices = (where, features and list(features), transform, settings, tuner and ["tuned"])
         store, chosen = self._select(release, view, target, where, features, transform)
         frozen = (chosen.release["sha256"],) if chosen.release else ()
-        path = self._destination(name or _default_name(view, target, model, choices + frozen))
+        problem, rows = chosen.problem, chosen.rows
+        recipe = recipe_for(problem, model, seed, settings, tuner)
+        unusual = recipe.model if recipe.model != recipe_for(problem).model else None
+        path = self._destination(name or _default_name(view, target, unusual, choices + frozen))
         chosen.require_enough()
         # A model that cannot learn from bounds is still scored and calibrated against them.
-        problem, rows = chosen.problem, chosen.rows
-        recipe = Recipe(model, seed, settings or {}, tuner)
-        scores = validation.validate(recipe, problem, rows, hold_out, progress) if validate else {}
+        levels, ways = [] if problem.yes_no else leaderboard.LEVELS, {}
+        if validate:
+            ways = validation.held_out_by_way(recipe, problem, rows, hold_out, progress, levels)
         progress("Fitting to all rows")
         trained = recipe.fit(problem, rows)
-        if not uses_bounds:
-            chosen.leave_out(chosen.bounded, f"a bound, which {model} cannot use")
+        if not trained.estimator.uses_bounds:
+            chosen.leave_out(chosen.bounded, f"a bound, which {recipe.model} cannot use")
         trained.card = {
             "name": path.name,
             "view": view,
             "simulated": chosen.simulated,
-            "scores": scores,
+            "scores": {
+                way: validation.card_scores(recipe.model, problem, rows, found)
+                for way, found in ways.items()
+            },
             **card.describe(trained, chosen.rows),
             "tuned": tuner is not None,
             "sql": chosen.sql,
@@ -153,19 +183,22 @@ class Modelling(Store):
         with staged(path) as draft:
             draft.mkdir()
             save_imputers(store, problem.kind, draft / folder.IMPUTERS)
+            if ways:
+                held_out = rows[["record_id"]].join(ways["heat"], how="inner")
+                held_out.to_parquet(draft / folder.HELD_OUT, index=False)
             folder.write(draft, trained, chosen.rows)
         return load_model(path)
 
     def models(self) -> "pd.DataFrame":
         """The trained models and the published curves, one a row."""
-        return list_models(self._model_folders())
+        return list_models(self.model_folders())
 
     def model(self, name: str | Path) -> "Predictor":
         """By its name, its folder, or its view if only one model was trained on that."""
         if isinstance(name, str) and not is_curve(name):
             if folder.holds_model(self.models_dir / name):
                 return load_model(self.models_dir / name)
-            alike = [path for path in self._model_folders() if path.name.startswith(f"{name}-")]
+            alike = [path for path in self.model_folders() if path.name.startswith(f"{name}-")]
             if len(alike) > 1:
                 raise UsageError(f"Which model? {', '.join(path.name for path in alike)}.")
             if alike and not folder.holds_model(Path(name)):
@@ -175,6 +208,9 @@ class Modelling(Store):
     def predict(self, model: str | Path, rows: "Table", **options: Any) -> "pd.DataFrame":
         """See `Predictor.predict`."""
         return self.model(model).predict(rows, **options)
+
+    def _predictor(self, model: AnyModel) -> "Predictor":
+        return self.model(model) if isinstance(model, str | Path) else model
 
     def _select(self, release: str | Path | None, *request: Any) -> tuple[Store, "Selection"]:
         """The rows to learn from, and where they are kept: here, or in a release."""
@@ -186,7 +222,7 @@ class Modelling(Store):
         opened = load_release(release)
         return opened, opened.select(*request)
 
-    def _model_folders(self) -> list[Path]:
+    def model_folders(self) -> list[Path]:
         return sorted(filter(folder.holds_model, self.models_dir.glob("[!.]*")))
 
     def _destination(self, name: str) -> Path:
@@ -201,9 +237,11 @@ class Modelling(Store):
         return path
 
 
-def _default_name(view: str, target: str | None, model: str, choices: tuple[Any, ...]) -> str:
+def _default_name(
+    view: str, target: str | None, model: str | None, choices: tuple[Any, ...]
+) -> str:
     """Only the same request gets the same name, so a variant never replaces the full model."""
-    parts = [view, target, model != registry.DEFAULT and model]
+    parts = [view, target, model]
     if any(choices):
         parts.append(hashlib.sha256(repr([c or None for c in choices]).encode()).hexdigest()[:6])
     return re.sub(r"[^\w.-]+", "_", "-".join(part for part in parts if isinstance(part, str)))

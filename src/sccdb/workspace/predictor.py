@@ -1,8 +1,9 @@
 """A model that reads its conditions as ingest does."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,10 +18,14 @@ from sccdb.zoo import card, folder
 from sccdb.zoo.dataset import labels, numbers
 from sccdb.zoo.model import INTERVAL, Model, quantile_columns
 
+if TYPE_CHECKING:
+    from sccdb.workspace.results import Inferred
+    from sccdb.workspace.screening import Screening
+
 Table: TypeAlias = str | Path | pd.DataFrame
 
 _ROWS_NAMED = 10
-_FLAGS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+FLAGS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
 class Predictor:
@@ -44,6 +49,59 @@ class Predictor:
             raise UsageError(f"{self.name} is a published curve, and has no training rows.")
         return pd.read_parquet(self.path / folder.ROWS)
 
+    def held_out(self) -> pd.DataFrame | None:
+        """Each training row's prediction with its heat held out, if the card's scores were made."""
+        path = self.path and self.path / folder.HELD_OUT
+        return pd.read_parquet(path) if path and path.is_file() else None
+
+    @property
+    def yes_no(self) -> bool:
+        return self.problem.yes_no
+
+    @property
+    def can_infer(self) -> bool:
+        return bool(self.card.get("nodes"))
+
+    @cached_property
+    def _screening(self) -> "Screening":
+        from sccdb.workspace.screening import Screening
+        from sccdb.zoo.risk.model import RiskModel
+
+        if not (self.can_infer and self.path and isinstance(self.core, RiskModel)):
+            view = self.card["view"] if self.yes_no else "sour_service"
+            raise UsageError(
+                f"{self.name} has no Bayesian network to ask; use `scc predict` with it. The "
+                f"default model of a yes or no has one: scc train {view}"
+            )
+        return Screening(self.name, self.core, self.training_rows(), self.path / folder.IMPUTERS)
+
+    def nodes(self) -> pd.DataFrame:
+        """The network's nodes, a row for each state, with its ends and its share of the tests."""
+        return self._screening.nodes()
+
+    def infer(
+        self,
+        given: Mapping[str, Any] | None = None,
+        *,
+        vary: Mapping[str, Sequence[Any]] | None = None,
+        scenarios: Table | None = None,
+        risk_map: bool | Sequence[str] = False,
+        sheet: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        units: Mapping[str, str] | None = None,
+    ) -> "Inferred":
+        """The probability of each outcome, and the likely conditions, from partial evidence.
+
+        `given` maps a column or a usual header to text with a unit ("0.02-0.5 bar", ">40", "no"),
+        a number in the stored unit, or a pair (low, high) with None for an open end. `vary` lists
+        such values to combine; `scenarios` is a table of them, read with the last three options.
+        `risk_map` is True for H2S and chloride, or names two nodes.
+        """
+        reading = {"sheet": sheet, "columns": columns, "units": units}
+        if scenarios is None and any(reading.values()):
+            raise UsageError("--sheet, --column and --unit are for a file of --scenarios.")
+        return self._screening.infer(given or {}, vary or {}, scenarios, risk_map, reading)
+
     def predict(
         self,
         rows: Table,
@@ -60,7 +118,10 @@ class Predictor:
         Values are in the target's unit, on the index of `rows` or by a file's row numbers.
         `known` holds results already measured on the same heats. The other options are those of
         ingest; all but `sheet` apply to `known` too. Warnings are in `attrs["warnings"]`.
+        For a yes or no, `probability` takes the place of `median`.
         """
+        if known is not None and self.yes_no:
+            raise UsageError(f"{self.name} predicts a yes or no, and cannot use known results.")
         if known is not None and not self.core.uses_known:
             raise UsageError(f"{self.name} cannot use known results. Train with --model heatwise.")
         ours = theirs = set[str]()
@@ -124,7 +185,7 @@ class Predictor:
             text = pd.Series(labels(found.rows, str(header)), dtype=object).str.strip()
             text = text.mask(text == "", None if setting is None else str(setting))
             if variable.type != "text":
-                words = text.map(lambda t: _FLAGS.get(str(t).lower(), t))
+                words = text.map(lambda t: FLAGS.get(str(t).lower(), t))
                 text = pd.to_numeric(words, errors="coerce").replace([np.inf, -np.inf], np.nan)
             found.rows[variable.name] = text.to_numpy()
         self._refuse_blanks(found, "known tests" if results else "rows to predict")

@@ -1,15 +1,16 @@
-"""What assessing, comparing and explaining return. `sccdb.web.export` draws and saves them."""
+"""What the analyses return. `sccdb.web.export` draws and saves them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import pandas as pd
 
-from sccdb.physics.base import Floats
+from sccdb.physics.base import Floats, Range
 from sccdb.zoo.explain.shapley import Contributions
 from sccdb.zoo.problem import Problem, Variable
 
 ALL = "all tests"
+SIMULATED = "SIMULATED DATA: this shows the method, and says nothing of real metal."
 
 
 @dataclass(kw_only=True, eq=False)
@@ -20,10 +21,45 @@ class Result:
     """It rests on simulated rows, and so says nothing of real metal."""
     tables: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
     notes: list[str] = field(default_factory=list)
+    files: dict[str, str] = field(default_factory=dict, repr=False)
+    """Text to save beside the tables, by file name."""
 
     def add(self, name: str, table: pd.DataFrame) -> None:
         """A table may travel alone, so each one says if it is simulated."""
         self.tables[name] = table.assign(simulated=True) if self.simulated else table
+
+
+@dataclass(kw_only=True, eq=False)
+class Inferred(Result):
+    """A network's answer to one set of evidence, with any scenarios and map asked for."""
+
+    evidence: dict[str, Range | str] = field(repr=False)
+    """As it was understood, in the stored units."""
+    given: dict[str, str]
+    """The same in words."""
+    variables: dict[str, Variable] = field(repr=False)
+    outcomes: list[str]
+    """Those that the evidence leaves open."""
+    backward: bool
+    """The evidence includes an outcome."""
+    real_tests_near: int
+    simulated_tests_near: int
+    iso: str
+    """Against the ISO 15156-3 limits, or empty where they do not apply."""
+    reason: str
+    """Why the evidence is outside the model's domain, if it is."""
+    varied: list[str] = field(default_factory=list, repr=False)
+    """The conditions in which the scenarios differ from the evidence."""
+    map_axes: tuple[str, str] | None = field(default=None, repr=False)
+
+    @property
+    def answer(self) -> pd.DataFrame:
+        """For each open outcome, its probability and 95% interval, and the tests near."""
+        return self.tables["answer"]
+
+    @property
+    def in_domain(self) -> bool:
+        return not self.reason
 
 
 @dataclass(kw_only=True, eq=False)

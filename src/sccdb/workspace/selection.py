@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import get_args
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_numeric_dtype
+from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
 
 from sccdb.db import sql
 from sccdb.errors import DataError, UsageError
@@ -18,7 +18,7 @@ from sccdb.zoo.dataset import labels, numbers
 from sccdb.zoo.problem import Problem, Variable
 from sccdb.zoo.published import curves_for
 
-FEWEST_ROWS, FEWEST_HEATS = 20, 5
+FEWEST_ROWS, FEWEST_HEATS, FEWEST_HEATS_OF_EACH = 20, 5, 3
 _IDENTITY = ("record_id", "source_id", "heat_id", "fold_group")
 _BOOKKEEPING = (*_IDENTITY, "simulated", "ruling", "ruling_reason")
 _DECLARATION = re.compile(r"(?i)--\s*(target|features|transform)\s*:(.*)")
@@ -55,6 +55,14 @@ class Selection:
             raise DataError(self._too_few(len(measured), heats))
         if measured[target].nunique() == 1:
             raise DataError(f"Every row of {self.view} has the same {target}: nothing to learn.")
+        if self.problem.yes_no:
+            by_answer = measured.groupby(target)["fold_group"].nunique()
+            if by_answer.min() < FEWEST_HEATS_OF_EACH:
+                raise DataError(
+                    f"{target} is {'yes' if by_answer.idxmin() else 'no'} in only "
+                    f"{by_answer.min()} of the {heats} heats of {self.view}. To learn both answers "
+                    f"and test them on other heats takes {FEWEST_HEATS_OF_EACH} heats with each."
+                )
         if not self.problem.features:
             raise DataError(f"{self.view} has no input with values. Name some with --feature.")
 
@@ -103,20 +111,23 @@ def select(
     if built_in:
         kind, rows, computed = TASKS[name][0] if name in TASKS else KINDS[name], shown, set[str]()
     else:
-        kind, schema, rows, computed = _with_stored_columns(store, view, shown)
+        kind, schema, rows, computed = with_stored_columns(store, view, shown)
 
     declared = _declarations(text or "")
     own_task = TASKS[name][1] if name in TASKS else None
     target = target or declared.get("target") or _default_target(view, kind, own_task, shown)
     _check_column(view, target, shown, kind, computed)
     variable = _variable(target, kind, rows)
-    if variable.type != "number":
-        what = "a yes or no" if variable.type == "flag" else "text"
-        raise UsageError(f"{target} is {what}, and these models predict only numbers.")
+    if variable.type == "text":
+        raise UsageError(f"{target} is text, and these models predict only numbers or a yes or no.")
+    if target not in kind.columns and is_integer_dtype(rows[target]) and _zero_or_one(rows[target]):
+        variable = replace(variable, type="flag")
     task = own_task or _likeliest_task(kind, target, rows)
     usual = task.transform if task and task.target == target else None
     transform = transform or declared.get("transform") or usual
     scale = _transform(transform or ("log10" if variable.log else "identity"))
+    if variable.type == "flag" and scale != "identity":
+        raise UsageError(f"{target} is a yes or no, which takes no transform.")
     problem = Problem(variable, scale, (), kind.name, task.name if task else None)
     selection = Selection(view, query, text, problem, rows, schema == "simulated")
     if own_task:
@@ -154,7 +165,7 @@ def _declarations(text: str) -> dict[str, str]:
     return found
 
 
-def _with_stored_columns(
+def with_stored_columns(
     store: Store, view: str, shown: pd.DataFrame
 ) -> tuple[Kind, str, pd.DataFrame, set[str]]:
     """Heats, rulings and bounds come from the stored tests, whatever a user's view says."""
@@ -241,6 +252,10 @@ def _variable(name: str, kind: Kind, rows: pd.DataFrame) -> Variable:
     return Variable(name, name, type="number" if is_numeric_dtype(rows[name]) else "text")
 
 
+def _zero_or_one(values: pd.Series) -> bool:
+    return set(values.dropna()) == {0, 1}
+
+
 def _keep_learnable(selection: Selection, shown: pd.DataFrame) -> None:
     kind, target = selection.problem.kind, selection.problem.target.name
     leave_out = selection.leave_out
@@ -248,7 +263,8 @@ def _keep_learnable(selection: Selection, shown: pd.DataFrame) -> None:
     for word in sorted(set(labels(selection.rows, f"{target}_outcome")) - {""}):
         wordy = labels(selection.rows, f"{target}_outcome") == word
         leave_out(wordy & np.isnan(numbers(selection.rows, target)), f"{word}, with no number")
-    leave_out(~np.isfinite(numbers(selection.rows, target)), f"no number for {target}")
+    lacking = "yes or no" if selection.problem.yes_no else "number"
+    leave_out(~np.isfinite(numbers(selection.rows, target)), f"no {lacking} for {target}")
     guessed = [
         target in np.atleast_1d(names).tolist()
         for names in selection.rows["imputed_columns"].fillna("")
@@ -318,7 +334,19 @@ def _leak(name: str, kind: Kind, rows: pd.DataFrame, target: str, tainted: set[s
         return "is known only once the test has run" if after else None
     if _same_order(rows, name, target):
         return f"puts the rows in the same order as {target}, so it must be computed from it"
+    if _gives_away(rows, name, target):
+        return f"tells every yes of {target} from every no, so it must be computed from it"
     return None
+
+
+def _gives_away(rows: pd.DataFrame, name: str, target: str) -> bool:
+    pair = rows[[name, target]].dropna()
+    if not _zero_or_one(pair[target]):
+        return False
+    yes, no = (pair[name][pair[target] == answer] for answer in (1, 0))
+    if is_numeric_dtype(pair[name]):
+        return bool(yes.min() > no.max() or yes.max() < no.min())
+    return set(yes).isdisjoint(no)
 
 
 def _same_order(rows: pd.DataFrame, name: str, target: str) -> bool:

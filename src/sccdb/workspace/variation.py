@@ -127,7 +127,7 @@ class Variation:
             raise DataError(f"At every point, {_OVERFULL}.")
         rows = self.rows(changes[possible].reset_index(drop=True)).set_axis(changes.index[possible])
         moved = [n for n in self.features if n not in axes and rows[n].nunique(dropna=False) > 1]
-        answer = self.model.core.predict(rows)
+        answer = self.model.core.predict(rows).rename(columns={"probability": "median"})
         if "percentile" in answer:
             answer["median"] = answer["median"].fillna(answer[self.model.problem.target.name])
         answer = answer[["median", "lower", "upper", "in_domain", "reason"]]

@@ -23,6 +23,7 @@ SIMULATED = (
     "accuracy, and its predictions say nothing about real metal."
 )
 _LIBRARIES = "sccdb numpy pandas scipy scikit-learn catboost xgboost xgboost-cpu torch duckdb"
+_YES_NO_LIBRARIES = "imbalanced-learn pyagrum"
 _HELD_OUT = {
     "heat": "Unseen heats",
     "reference": "Unseen references",
@@ -38,6 +39,15 @@ _SCORES = {
     "interval_score": ("Interval score", ".3g"),
     "bounds_reached": ("Bounds reached", ".1%"),
     "mae_of_mean": ("MAE of the mean", ".3g"),
+}
+_YES_NO_SCORES = {
+    "auc": ("AUC", ".3f"),
+    "brier": ("Brier", ".3f"),
+    "accuracy": ("Accuracy", ".1%"),
+    "recall": ("Recall", ".1%"),
+    "precision": ("Precision", ".1%"),
+    "specificity": ("Specificity", ".1%"),
+    "f1": ("F1", ".3f"),
 }
 
 
@@ -70,15 +80,26 @@ def describe(model: TrainedModel, rows: pd.DataFrame) -> Card:
             for feature in problem.features
         ],
         "facts": estimator.facts(),
+        "remarks": estimator.remarks(),
         "settings": estimator.settings,
         "seed": estimator.seed,
-        "versions": _versions(),
+        "versions": _versions(f"{_LIBRARIES} {_YES_NO_LIBRARIES * problem.yes_no}"),
+    } | (_describe_classifier(estimator, data) if problem.yes_no else {})
+
+
+def _describe_classifier(classifier: Any, data: Dataset) -> Card:
+    nodes = classifier.network.nodes if classifier.network else {}
+    return {
+        "yes_no": True,
+        "yes": int(data.value.sum()),
+        "score_unit": "probability",
+        "nodes": {name: node.states for name, node in nodes.items()},
     }
 
 
-def _versions() -> dict[str, str]:
+def _versions(libraries: str) -> dict[str, str]:
     found = {"python": platform.python_version()}
-    for library in _LIBRARIES.split():
+    for library in libraries.split():
         with suppress(PackageNotFoundError):
             found[library] = version(library)
     return found
@@ -98,12 +119,18 @@ def _summary(card: Card) -> Iterator[str]:
     if card["simulated"]:
         yield SIMULATED
     bounds = f", {card['bounds']} of them bounds," if card["bounds"] else ""
+    target = _with_unit(card["target"], card["unit"])
+    if card.get("yes_no"):
+        target, bounds = f"the probability of {target}", f", {card['yes']} of them yes,"
     yield (
-        f"{card['model']} predicts {_with_unit(card['target'], card['unit'])} from {card['rows']} "
+        f"{card['model']} predicts {target} from {card['rows']} "
         f"rows{bounds} of {card['view']}: {card['heats']} heats in {card['fold_groups']} groups."
     )
+    yield from card.get("remarks", ())
+    if card.get("release"):
+        yield release_note(card["release"])
     if card["scores"]:
-        yield from _scores(card)
+        yield from _yes_no_scores(card) if card.get("yes_no") else _scores(card)
     else:
         yield "Not cross-validated, so its accuracy is unknown."
     if card["left_out"]:
@@ -111,23 +138,36 @@ def _summary(card: Card) -> Iterator[str]:
     yield from card["notes"]
 
 
+def release_note(release: Mapping[str, str]) -> str:
+    return (
+        f"The rows and their folds of heats are those of the release {release['title']}, "
+        f"version {release['version']} (SHA-256 {release['sha256']})."
+    )
+
+
 def left_out(counts: Mapping[str, int]) -> str:
     lines = (f"- {count}: {reason}" for reason, count in counts.items())
     return "\n".join(["Tests left out (one can have several reasons):", *lines])
 
 
-def _scores(card: Card) -> Iterator[str]:
-    scores = card["scores"]
-    shown = {key: how for key, how in _SCORES.items() if scores["heat"][key] is not None}
-    yield _table(
+def _score_table(
+    card: Card, scores: Mapping[str, Mapping[str, Any]], shown: Mapping[str, tuple[str, str]]
+) -> str:
+    return _table(
         ["Simulated, held out" if card["simulated"] else "Held out"]
         + [label for label, _ in shown.values()],
         (
-            [_HELD_OUT[way]]
-            + ["" if found[k] is None else format(found[k], form) for k, (_, form) in shown.items()]
-            for way, found in scores.items()
+            [name]
+            + ["" if row.get(k) is None else format(row[k], form) for k, (_, form) in shown.items()]
+            for name, row in scores.items()
         ),
     )
+
+
+def _scores(card: Card) -> Iterator[str]:
+    scores = card["scores"]
+    shown = {key: how for key, how in _SCORES.items() if scores["heat"][key] is not None}
+    yield _score_table(card, {_HELD_OUT[way]: found for way, found in scores.items()}, shown)
     by_fold = [mae for mae in scores["heat"]["mae_by_fold"] if mae is not None]
     yield (
         f"Errors are in {card['score_unit']}. On unseen heats the folds' MAE runs from "
@@ -140,15 +180,56 @@ def _scores(card: Card) -> Iterator[str]:
         yield "Its 95% intervals are too narrow on unseen heats."
 
 
+def _yes_no_scores(card: Card) -> Iterator[str]:
+    heat = card["scores"]["heat"]
+    rows = {_HELD_OUT[way]: found for way, found in card["scores"].items()}
+    rows["Majority class"] = {name: heat[f"{name}_of_baseline"] for name in ("brier", "accuracy")}
+    rows |= {f"Network, {outcome}": found for outcome, found in heat["network"].items()}
+    yield _score_table(card, rows, _YES_NO_SCORES)
+    by_fold = [auc for auc in heat["auc_by_fold"] if auc is not None]
+    yield (
+        f"On unseen heats, with a probability above a half taken as yes, it finds "
+        f"{heat['true_yes']} yeses and misses {heat['false_no']}; it finds {heat['true_no']} noes "
+        f"and takes {heat['false_yes']} for yes. It removes {heat['skill']:z.0%} of the majority "
+        f"class's Brier score (95% interval {heat['skill_lower']:z.0%} to "
+        f"{heat['skill_upper']:z.0%})."
+        + (
+            f" The folds' AUC runs from {min(by_fold):.2f} to {max(by_fold):.2f}."
+            if by_fold
+            else ""
+        )
+        + " The network, which `scc infer` asks, is scored on unseen heats." * bool(heat["network"])
+        + " Random rows put each heat on both sides of the split: use them only to compare with "
+        "papers."
+    )
+    if heat["skill_lower"] <= 0:
+        yield "On unseen heats this model is not shown to be better than the majority class."
+
+
+def network_doubts(card: Card) -> list[str]:
+    """What to say with an answer from a network that has not proved itself."""
+    if not (heat := card["scores"].get("heat")):
+        return ["This network was not cross-validated, so its accuracy is unknown."]
+    return [
+        f"For {outcome} on unseen heats, this network is not shown to beat the majority class."
+        for outcome, found in ({card["target"]: heat} | heat["network"]).items()
+        if found["skill_lower"] <= 0
+    ]
+
+
 def _details(card: Card) -> Iterator[str]:
     yield "## Model"
     yield card["description"]
     scale = card["scale"]
     power = f", λ = {scale['power']:.3g}" if scale["transform"] == "boxcox" else ""
+    named = "log odds" if card.get("yes_no") else scale["transform"] + power
     yield _list(
-        {"scale": scale["transform"] + power, **card["facts"], **card["settings"]}
+        {"scale": named, **card["facts"], **card["settings"]}
         | {"tuned": card["tuned"], "seed": card["seed"]}
     )
+    if card.get("nodes"):
+        yield "## Nodes"
+        yield _table(["Node", "States"], ([n, "; ".join(s)] for n, s in card["nodes"].items()))
     yield "## Features"
     yield _table(
         ["Feature", "Unit", "Training range", "Blank rows"],
@@ -181,6 +262,7 @@ def _curve(card: Card) -> Iterator[str]:
             "source": card["citation"],
         }
     )
+    yield from card.get("notes", ())
 
 
 def _with_unit(name: str, unit: str) -> str:

@@ -75,6 +75,10 @@ class Encoder:
         owners = [[term.feature == name for name in problem.names] for term in self.terms]
         return per_term @ np.reshape(owners, (len(self.terms), len(problem.names)))
 
+    def by_pair(self, problem: Problem, per_pair: Floats) -> Floats:
+        """As `by_feature`, along both of the last two axes."""
+        return self.by_feature(problem, self.by_feature(problem, per_pair).mT)
+
     def to_json(self) -> list[dict]:
         return [vars(term) for term in self.terms]
 

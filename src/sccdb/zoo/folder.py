@@ -12,10 +12,12 @@ if TYPE_CHECKING:
 
     from sccdb.zoo.trained import TrainedModel
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 added yes-or-no targets. Other models are still written as 1, for older readers."""
 MANIFEST = "model.json"
 IMPUTERS = "imputers"
 ROWS = "rows.parquet"
+HELD_OUT = "held_out.parquet"
 _CARD = "card.json"
 
 
@@ -33,7 +35,8 @@ def write(folder: Path, model: "TrainedModel", rows: "pd.DataFrame") -> None:
     write_json(folder / _CARD, model.card)
     files = sorted(path for path in folder.rglob("*") if path.is_file())
     digests = {path.relative_to(folder).as_posix(): _digest(path) for path in files}
-    write_json(folder / MANIFEST, {"format": FORMAT, "sha256": digests})
+    version = FORMAT if model.problem.yes_no else 1
+    write_json(folder / MANIFEST, {"format": version, "sha256": digests})
     (folder / "card.md").write_text(markdown(model.card), encoding="utf-8")
 
 
@@ -58,7 +61,12 @@ def read(folder: Path) -> "TrainedModel":
     from sccdb.zoo.trained import TrainedModel
 
     card = read_card(folder)
-    model = TrainedModel.load(folder)
+    if card.get("yes_no"):
+        from sccdb.zoo.risk.model import RiskModel
+
+        model: TrainedModel = RiskModel.load(folder)
+    else:
+        model = TrainedModel.load(folder)
     model.card = card
     return model
 

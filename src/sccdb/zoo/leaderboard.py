@@ -12,7 +12,7 @@ from sccdb.zoo.dataset import ABOVE, BELOW, EXACT, Dataset
 from sccdb.zoo.folds import Split
 from sccdb.zoo.model import INTERVAL, quantile_columns
 from sccdb.zoo.problem import Problem
-from sccdb.zoo.published import CURVES, PublishedCurve
+from sccdb.zoo.published import CURVES, PublishedCurve, formula_medians
 from sccdb.zoo.scores import score
 from sccdb.zoo.trained import Recipe
 from sccdb.zoo.validation import Progress, cross_validate
@@ -20,6 +20,8 @@ from sccdb.zoo.validation import Progress, cross_validate
 NOMINAL = (0.2, 0.4, 0.6, 0.8, 0.9, 0.95)
 """The central intervals whose coverage the calibration table gives."""
 _ENDS = {level: quantile_columns([(1 - level) / 2, (1 + level) / 2]) for level in NOMINAL}
+LEVELS = [level for ends in _ENDS.values() for level in ends.values()]
+"""The quantiles that `calibration` needs."""
 _SPREAD = ("r2", "mae", "rmse", "coverage", "interval_score")
 
 
@@ -27,7 +29,7 @@ def held_out(
     recipe: Recipe, problem: Problem, rows: pd.DataFrame, folds: Sequence[Split], progress: Progress
 ) -> pd.DataFrame:
     """`cross_validate`, with the quantiles that `calibration` needs and the time that it took."""
-    levels = [level for ends in _ENDS.values() for level in ends.values()]
+    levels = [] if problem.yes_no else LEVELS
     start = time.perf_counter()
     found = cross_validate(
         recipe, problem, rows, folds, quantiles=levels, progress=progress, label=recipe.model
@@ -51,7 +53,7 @@ def published(problem: Problem, rows: pd.DataFrame) -> tuple[dict[str, pd.DataFr
 
     A disposition line is high on purpose, so it appears in the second only.
     """
-    data, medians, lines = Dataset.of(problem, rows), {}, []
+    data, medians, lines = Dataset.of(problem, rows), formula_medians(problem, rows), []
     for name in CURVES if problem.target.name == "cgr_mm_s" else ():
         curve = PublishedCurve(name)
         answer = curve.predict(rows).assign(measured=data.value, bound=data.bound)

@@ -52,6 +52,10 @@ class Problem:
         return TASKS[self.task_name][1] if self.task_name else None
 
     @property
+    def yes_no(self) -> bool:
+        return self.target.type == "flag"
+
+    @property
     def names(self) -> list[str]:
         """The features' names, in order."""
         return [feature.name for feature in self.features]

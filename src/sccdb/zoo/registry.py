@@ -16,8 +16,16 @@ from sccdb.zoo import models
 
 if TYPE_CHECKING:
     from sccdb.zoo.estimator import Estimator
+    from sccdb.zoo.risk.classifier import Classifier
 
-DEFAULT = "heatwise"
+DEFAULT, DEFAULT_CLASSIFIER = "heatwise", "blend"
+CLASSIFIERS = {
+    "bayesian-network": ("network.classifier", "BayesianNetwork"),
+    "blend": ("blend", "Blend"),
+    "logistic": ("committee", "Logistic"),
+    "xgboost": ("committee", "XGBoost"),
+}
+"""The models of a yes-or-no target: each one's module in `sccdb.zoo.risk`, and its class."""
 
 
 class MissingExtra(UsageError):
@@ -40,6 +48,20 @@ def names() -> list[str]:
 
 
 def estimator_named(name: str) -> "type[Estimator]":
+    if name in CLASSIFIERS and name not in names():
+        raise UsageError(
+            f"{name} predicts a yes or no, and this target is a number. The models for numbers "
+            f"are: {', '.join(names())}."
+        )
     if name not in names():
         raise UsageError(f"There is no model {name!r}. The models are: {', '.join(names())}.")
     return importlib.import_module(f"{models.__name__}.{name.replace('-', '_')}").MODEL
+
+
+def classifier_named(name: str) -> "type[Classifier]":
+    if name not in CLASSIFIERS:
+        raise UsageError(
+            f"There is no model {name!r} for a yes or no. Choose from: {', '.join(CLASSIFIERS)}."
+        )
+    module, attribute = CLASSIFIERS[name]
+    return getattr(importlib.import_module(f"sccdb.zoo.risk.{module}"), attribute)

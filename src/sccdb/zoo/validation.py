@@ -50,6 +50,48 @@ def cross_validate(
     return held_out if intervals else held_out.assign(lower=np.nan, upper=np.nan)
 
 
+def held_out_by_way(
+    recipe: Recipe,
+    problem: Problem,
+    rows: pd.DataFrame,
+    hold_out: str = "heat",
+    progress: Progress = silent,
+    quantiles: Sequence[float] = (),
+) -> dict[str, pd.DataFrame]:
+    """Predictions by what was held out: heats first, then `hold_out`, and random rows last."""
+    data = Dataset.of(problem, rows)
+    plans = {way: scoring_splits(rows, data, way, recipe.seed) for way in ("heat", hold_out, "row")}
+    return {
+        way: cross_validate(
+            recipe,
+            problem,
+            rows,
+            folds,
+            quantiles=quantiles,
+            # Random folds are there to compare with papers, which takes the median alone.
+            intervals=way != "row" or hold_out == "row",
+            progress=progress,
+            label=f"Holding out by {way}",
+        )
+        for way, folds in plans.items()
+    }
+
+
+def card_scores(
+    model: str, problem: Problem, rows: pd.DataFrame, held_out: pd.DataFrame
+) -> dict[str, Any]:
+    if problem.yes_no:
+        from sccdb.zoo.risk.scores import report, runs_of
+
+        (_, own), *network = runs_of(model, problem, rows, held_out).items()
+        return report(own) | {"network": {outcome: report(run) for (outcome, _), run in network}}
+    return {
+        **score(problem, held_out),
+        "mae_by_fold": [score(problem, part)["mae"] for _, part in held_out.groupby("fold")],
+        "mae_of_mean": score(problem, held_out.assign(median=held_out["baseline"]))["mae"],
+    }
+
+
 def validate(
     recipe: Recipe,
     problem: Problem,
@@ -57,24 +99,6 @@ def validate(
     hold_out: str = "heat",
     progress: Progress = silent,
 ) -> dict[str, dict[str, Any]]:
-    """Scores by what was held out: heats first, then `hold_out`, and random rows last."""
-    data = Dataset.of(problem, rows)
-    plans = {way: scoring_splits(rows, data, way, recipe.seed) for way in ("heat", hold_out, "row")}
-    scores = {}
-    for way, folds in plans.items():
-        held_out = cross_validate(
-            recipe,
-            problem,
-            rows,
-            folds,
-            # Random folds are there to compare with papers, which takes the median alone.
-            intervals=way != "row" or hold_out == "row",
-            progress=progress,
-            label=f"Holding out by {way}",
-        )
-        scores[way] = {
-            **score(problem, held_out),
-            "mae_by_fold": [score(problem, part)["mae"] for _, part in held_out.groupby("fold")],
-            "mae_of_mean": score(problem, held_out.assign(median=held_out["baseline"]))["mae"],
-        }
-    return scores
+    """A card's scores, by what was held out."""
+    ways = held_out_by_way(recipe, problem, rows, hold_out, progress)
+    return {way: card_scores(recipe.model, problem, rows, found) for way, found in ways.items()}

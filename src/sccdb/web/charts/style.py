@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from numpy.typing import ArrayLike
 
-from sccdb.workspace.results import ModelExplanation, Result
+from sccdb.workspace.results import SIMULATED, ModelExplanation, Result
 from sccdb.zoo.explain.subject import within_sentence
 from sccdb.zoo.problem import Variable
 
@@ -21,7 +21,6 @@ BLUE, RED, GREEN, AMBER, PINK, SKY = COLOURS = (
     "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9",
 )  # fmt: skip
 GREY, PALE = "#5F6368", "#E3E5E8"
-SIMULATED = "SIMULATED DATA: this shows the method, and says nothing of real metal."
 _CHARACTERS_AN_INCH = 15
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 

@@ -21,7 +21,7 @@ class Trial:
     number: int
     settings: Settings
     errors: list[float | None]
-    """The summed squared error of each fold. A pruned trial lacks some."""
+    """The loss on each fold. A pruned trial lacks some."""
 
     @property
     def complete(self) -> bool:

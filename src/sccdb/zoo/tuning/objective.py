@@ -9,7 +9,7 @@ from sccdb.physics.base import Floats
 from sccdb.zoo import registry
 from sccdb.zoo.dataset import Dataset
 from sccdb.zoo.folds import splits
-from sccdb.zoo.tuning.spaces import Settings
+from sccdb.zoo.tuning.spaces import Settings, Stage
 
 
 @dataclass(eq=False)
@@ -23,10 +23,17 @@ class Objective:
     def of(model: str, data: Dataset, seed: int) -> "Objective":
         # Calibration splits by `seed`. Scored on the folds that chose them, settings look too good.
         folds = [(data.take(a), data.take(b)) for a, b in splits(data, "heat", seed=seed + 1)]
+        if data.problem.yes_no:
+            from sccdb.zoo.tuning.yes_no import AucObjective
+
+            return AucObjective(model, seed, folds)
         return (XGBoostObjective if model.startswith("xgboost") else Objective)(model, seed, folds)
 
-    def squared_error(self, settings: Settings, fold: int) -> float:
-        """Summed over the fold's rows, so that folds of unequal size can be pooled."""
+    def for_stage(self, stage: Stage) -> "Objective":
+        return self
+
+    def loss(self, settings: Settings, fold: int) -> float:
+        """The squared error, summed over the rows so that folds of unequal size can be pooled."""
         return float(np.sum((self.predicted(settings, fold) - self.folds[fold][1].y) ** 2))
 
     def fitted(self, settings: Settings, fold: int) -> Any:

@@ -8,7 +8,7 @@ from sccdb.errors import UsageError
 from sccdb.zoo.dataset import Dataset
 from sccdb.zoo.tuning.journal import append_trial, journal_name, read_trials
 from sccdb.zoo.tuning.objective import Objective
-from sccdb.zoo.tuning.spaces import TRIALS, Settings, stages_of
+from sccdb.zoo.tuning.spaces import Settings, stages_of
 from sccdb.zoo.tuning.study import Study
 from sccdb.zoo.tuning.workers import workers_for
 
@@ -17,7 +17,7 @@ from sccdb.zoo.tuning.workers import workers_for
 class Tuned:
     settings: Settings
     error: float
-    """The RMSE on the inner folds. They chose the settings, so it is no measure of accuracy."""
+    """The RMSE, or √(1 − AUC), on the folds that chose the settings. It measures no accuracy."""
     trials: int
     pruned: int
 
@@ -41,13 +41,16 @@ class Tuner:
     ) -> Tuned:
         """Pass training rows only. `fixed` settings are kept as given."""
         settings = dict(fixed or {})
-        stages = stages_of(model, settings)
-        most = self.trials or TRIALS
-        counts = [most if stage.ranges else min(most, len(stage.points)) for stage in stages]
+        stages = stages_of(model, settings, data.problem.yes_no)
+        counts = [
+            most if stage.ranges else min(most, len(stage.points))
+            for stage in stages
+            for most in [self.trials or stage.trials]
+        ]
         objective = Objective.of(model, data.take(data.exact), seed)
         done = pruned = 0
-        with workers_for(objective, self.cluster) as workers:
-            for stage, count in zip(stages, counts, strict=True):
+        for stage, count in zip(stages, counts, strict=True):
+            with workers_for(objective.for_stage(stage), self.cluster) as workers:
                 study = Study(stage, [len(test) for _, test in objective.folds], seed)
                 name = journal_name(data, model, seed, stage, sorted(settings.items()))
                 for trial in read_trials(self.folder / name) if self.folder else []:

@@ -7,6 +7,7 @@ from typing import Any, Self
 from optuna.distributions import FloatDistribution, IntDistribution
 
 from sccdb.errors import UsageError
+from sccdb.zoo.risk import gain
 
 Settings = dict[str, Any]
 
@@ -26,6 +27,8 @@ class Stage:
     """Settings that hold for this stage's trials alone."""
     folds: int = 5
     """How many of the five folds are scored. One is an 80/20 split."""
+    trials: int = field(default=TRIALS, repr=False)
+    """Unless the user says how many."""
 
     def without(self, fixed: Settings) -> Self:
         """A setting that the user gave is not searched."""
@@ -86,10 +89,33 @@ SEARCHES: dict[str, tuple[Stage, ...]] = {
 }
 
 
-def stages_of(model: str, fixed: Settings) -> list[Stage]:
-    if model not in SEARCHES:
-        raise UsageError(f"{model} has nothing to tune. These have: {', '.join(SEARCHES)}.")
-    stages = [stage.without(fixed) for stage in SEARCHES[model]]
+_XGBOOST_FOR_AUC = replace(XGBOOST, trials=60)
+YES_NO_SEARCHES: dict[str, tuple[Stage, ...]] = {
+    "blend": (_XGBOOST_FOR_AUC,),
+    "logistic": (Stage(grid={"penalty": (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)}),),
+    "xgboost": (_XGBOOST_FOR_AUC,),
+}
+GAIN = Stage(
+    ranges={
+        "gain_iterations": IntDistribution(300, 3000, log=True),
+        "gain_batch_size": IntDistribution(32, 256, log=True),
+        "gain_width": IntDistribution(16, 128, log=True),
+        "gain_learning_rate": FloatDistribution(3e-4, 0.01, log=True),
+        "gain_hint_rate": FloatDistribution(0.5, 0.99),
+        "gain_alpha": FloatDistribution(1, 1000, log=True),
+    },
+    start=gain.DEFAULTS,
+    folds=1,
+    trials=15,
+)
+
+
+def stages_of(model: str, fixed: Settings, yes_no: bool = False) -> list[Stage]:
+    searches = YES_NO_SEARCHES if yes_no else SEARCHES
+    if model not in searches:
+        raise UsageError(f"{model} has nothing to tune. These have: {', '.join(searches)}.")
+    imputing = [GAIN] * (yes_no and fixed.get("imputer") == "gain")
+    stages = [stage.without(fixed) for stage in (*imputing, *searches[model])]
     if not (stages := [stage for stage in stages if stage.ranges or stage.grid]):
         raise UsageError(f"Every setting of {model} that could be tuned has been given a value.")
     return stages

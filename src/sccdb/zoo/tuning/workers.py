@@ -19,7 +19,7 @@ from sccdb.zoo.tuning.spaces import Settings
 class Workers:
     count: int
     submit: Callable[[Settings, int], "Future[float]"]
-    """Starts `Objective.squared_error`."""
+    """Starts `Objective.loss`."""
 
 
 @contextmanager
@@ -34,7 +34,7 @@ def workers_for(objective: Objective, cluster: str | None) -> Iterator[Workers]:
 def _here(objective: Objective) -> Workers:
     def submit(settings: Settings, fold: int) -> "Future[float]":
         future: Future[float] = Future()
-        future.set_result(objective.squared_error(settings, fold))
+        future.set_result(objective.loss(settings, fold))
         return future
 
     return Workers(1, submit)
@@ -44,12 +44,12 @@ def _on_cluster(ray: Any, objective: Objective) -> Workers:
     if not (count := int(ray.cluster_resources().get("CPU", 0))):
         raise UsageError("The Ray cluster has no CPUs. Start a worker on it.")
     shared = ray.put(objective)
-    task = ray.remote(_squared_error)
+    task = ray.remote(_loss)
     return Workers(count, lambda settings, fold: task.remote(shared, settings, fold).future())
 
 
-def _squared_error(objective: Objective, settings: Settings, fold: int) -> float:
-    return objective.squared_error(settings, fold)
+def _loss(objective: Objective, settings: Settings, fold: int) -> float:
+    return objective.loss(settings, fold)
 
 
 @contextmanager

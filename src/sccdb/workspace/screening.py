@@ -1,0 +1,303 @@
+"""Questions to a model's Bayesian network: forward, backward, by scenario and as a map."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from sccdb.errors import UsageError
+from sccdb.physics import sour
+from sccdb.physics.base import Floats, Range
+from sccdb.workspace.evidence import Evidence, Reader, in_words
+from sccdb.workspace.results import Inferred
+from sccdb.zoo.dataset import labels, numbers
+from sccdb.zoo.distribution import Normal
+from sccdb.zoo.domain import outside
+from sccdb.zoo.risk.model import RiskModel, chances
+from sccdb.zoo.risk.nearby import Neighbours
+from sccdb.zoo.risk.outcomes import as_analysed
+
+SCREEN = "This is a screen, not a compliance check."
+MAP_AXES = ("h2s_bar", "chloride_ppm")
+MOST_SCENARIOS = 5000
+_FEW_TESTS = 5
+_ANSWERS = ((1, "yes"), (0, "no"))
+_ISO_INPUTS = ("pre", "h2s_bar", "chloride_ppm")
+# In log odds. Beyond its tests the network repeats its last bin, and no data says how wrongly.
+_DOUBT_OUTSIDE = 1.0
+
+
+class Screening:
+    def __init__(
+        self, name: str, model: RiskModel, rows: pd.DataFrame, imputers: Path | None
+    ) -> None:
+        assert model.estimator.network
+        self.name, self.model, self.network = name, model, model.estimator.network
+        self.rows, self.simulated = as_analysed(rows), bool(model.card["simulated"])
+        outcomes = [self.network.nodes[name].variable for name in self.network.outcomes]
+        self.reader = Reader(model.problem, outcomes, imputers)
+        self.neighbours = Neighbours(self.rows, self.reader.variables)
+        self.seen = {name: numbers(rows, name) for name in self.network.outcomes}
+        self.heat = pd.factorize(rows["fold_group"])[0]
+        self.has_limits = model.family == "duplex" and "h2s_bar" in model.problem.names
+
+    def nodes(self) -> pd.DataFrame:
+        priors, parts = self.network.beliefs.posteriors({}, self.network.nodes), []
+        for name, node in self.network.nodes.items():
+            variable, ends = (
+                node.variable,
+                np.array(node.bins or [Range(np.nan, np.nan)] * len(node)),
+            )
+            about = {"node": name, **{k: v for k, v in vars(variable).items() if k != "name"}}
+            about["role"] = "outcome" if name in self.network.outcomes else "condition"
+            states = {"state": node.states, "low": ends[:, 0], "high": ends[:, 1]}
+            parts.append(pd.DataFrame(about | states | {"share": priors[name]}))
+        return pd.concat(parts, ignore_index=True)
+
+    def infer(
+        self,
+        given: Mapping[str, Any],
+        vary: Mapping[str, Sequence[Any]],
+        scenarios: str | Path | pd.DataFrame | None,
+        risk_map: bool | Sequence[str],
+        reading: Mapping[str, Any],
+    ) -> Inferred:
+        typed = self.reader.typed({name: [value] for name, value in given.items()}, {})
+        notes, (stated,) = typed.notes, typed.cases
+        evidence = self._completed(stated, notes)
+        found = self._answers([evidence]).iloc[0]
+        result = Inferred(
+            subject=self.name,
+            simulated=self.simulated,
+            evidence=evidence,
+            given=self._words(evidence),
+            variables=self.reader.variables,
+            outcomes=[name for name in self.network.outcomes if name not in evidence],
+            backward=any(name in evidence for name in self.network.outcomes),
+            real_tests_near=int(found["real_tests_near"]),
+            simulated_tests_near=int(found.get("simulated_tests_near", 0)),
+            iso=found.get("iso_15156", ""),
+            reason=found["reason"],
+            notes=notes,
+        )
+        result.add("answer", self._by_outcome(result, found))
+        result.add("conditions", self._conditions(evidence))
+        asked = set(evidence) - (typed.sources - set(self.network.nodes))
+        if vary or scenarios is not None:
+            asked |= self._scenarios(result, stated, typed.points, vary, scenarios, reading)
+        else:
+            notes += self._support(result)
+        if risk_map:
+            self._map(result, MAP_AXES if risk_map is True else list(risk_map))
+        result.notes = list(dict.fromkeys([*notes, *self._caveats(asked, result.backward)]))
+        return result
+
+    def _words(self, evidence: Evidence) -> dict[str, str]:
+        variables = self.reader.variables
+        shown = [name for name in evidence if name != "alloy_family" or "alloy" not in evidence]
+        return {name: in_words(variables.get(name), evidence[name]) for name in shown}
+
+    def _completed(self, evidence: Evidence, notes: list[str]) -> Evidence:
+        """A grade alone is taken to have the PRE that its tests had."""
+        if "alloy" not in evidence or "pre" in evidence or "pre" not in self.network.nodes:
+            return evidence
+        alloy, pre = evidence["alloy"], numbers(self.rows, "pre")
+        pre = pre[(labels(self.rows, "alloy") == alloy) & ~np.isnan(pre)]
+        if not len(pre):
+            raise UsageError(f"No test of {alloy} with a known PRE was learnt from. Give its PRE.")
+        span = Range(float(pre.min()), float(pre.max()))
+        notes.append(f"{alloy} is taken to have PRE {in_words(None, span)}, as in its tests.")
+        return evidence | {"pre": span}
+
+    def _likelihoods(self, cases: Sequence[Evidence]) -> dict[str, Floats]:
+        return {
+            name: np.array([node.likelihood(case.get(name)) for case in cases])
+            for name, node in self.network.nodes.items()
+            if any(name in case for case in cases)
+        }
+
+    def _answers(self, cases: Sequence[Evidence]) -> pd.DataFrame:
+        """A row for each case. An outcome that a case gives is blank."""
+        network, given, reasons = self.network, self._likelihoods(cases), self._reasons(cases)
+        beliefs = [
+            network.beliefs.posteriors({n: each[i] for n, each in given.items()}, network.outcomes)
+            for i in range(len(cases))
+        ]
+        near = np.array([self.neighbours.near(case) for case in cases])
+        table: dict[str, Any] = {}
+        for outcome in network.outcomes:
+            is_asked = np.array([outcome not in case for case in cases])
+            chance = np.where(is_asked, [belief[outcome][1] for belief in beliefs], np.nan)
+            others = {name: values for name, values in given.items() if name != outcome}
+            doubt = network.outcome_doubt(others, len(cases), outcome)
+            doubt = np.hypot(doubt, _DOUBT_OUTSIDE * (np.array(reasons) != ""))
+            for column, values in chances(Normal(logit(chance), doubt)).items():
+                table[f"{outcome}_{column}"] = values
+        counts = near.sum(axis=1)
+        table["real_tests_near"] = 0 * counts if self.simulated else counts
+        table |= {"simulated_tests_near": counts} if self.simulated else {}
+        if self.has_limits:
+            table["iso_15156"] = [self._iso(case) for case in cases]
+        return pd.DataFrame(table | {"in_domain": np.array(reasons) == "", "reason": reasons})
+
+    def _iso(self, case: Evidence) -> str:
+        if case.get("alloy_family", "duplex") != "duplex":
+            return ""
+        spans = (case.get(name) for name in _ISO_INPUTS)
+        return sour.iso_15156_verdict(*(s if isinstance(s, Range) else None for s in spans))
+
+    def _reasons(self, cases: Sequence[Evidence]) -> list[str]:
+        """Both ends of each range must lie among the training rows'. An open end claims nothing."""
+
+        def end(name: str, finding: Range | str, which: int) -> object:
+            if isinstance(finding, Range):
+                return finding[which] if np.isfinite(finding[which]) else finding[1 - which]
+            is_flag = name in self.reader.variables and self.reader.variables[name].type == "flag"
+            return float(finding == "yes") if is_flag else finding
+
+        domain = self.model.domain
+        ends = [
+            {n: end(n, f, which) for n, f in case.items()} for case in cases for which in (0, 1)
+        ]
+        frame = pd.DataFrame(ends, index=range(len(ends)))
+        found = outside(frame, domain.ranges, domain.terms, "the training rows'")
+        return [
+            "; ".join(dict.fromkeys(a + b)) for a, b in zip(found[::2], found[1::2], strict=True)
+        ]
+
+    def _by_outcome(self, result: Inferred, found: pd.Series) -> pd.DataFrame:
+        near, numeric = self.neighbours.near(result.evidence), ("probability", "lower", "upper")
+        tests = "simulated_tests_near" if self.simulated else "real_tests_near"
+        columns = ["outcome", "label", *numeric, "real_tests_near"]
+        columns += [tests] * self.simulated + ["heats_near", "of_them_yes", "of_them_no"]
+        rows = (
+            {"outcome": name, "label": result.variables[name].label}
+            | {column: found[f"{name}_{column}"] for column in numeric}
+            | {"real_tests_near": result.real_tests_near, tests: int(near.sum())}
+            | {"heats_near": len(set(self.heat[near]))}
+            | {f"of_them_{w}": int((self.seen[name][near] == i).sum()) for i, w in _ANSWERS}
+            for name in result.outcomes
+        )
+        return pd.DataFrame(rows, columns=columns)
+
+    def _conditions(self, evidence: Evidence) -> pd.DataFrame:
+        """Each condition's states, before and after the evidence."""
+        network, given = self.network, self._likelihoods([evidence])
+        single = {name: values[0] for name, values in given.items()}
+        table = self.nodes().rename(columns={"share": "prior"})
+        table = table[table["role"] == "condition"].reset_index(drop=True)
+        table = table[["node", "label", "unit", "state", "low", "high", "prior"]]
+        names = network.conditions
+        after = np.concatenate([[], *network.beliefs.posteriors(single, names).values()])
+        resampled = [network.posteriors(given, 1, [name], resampled=True)[0] for name in names]
+        lower, upper = np.quantile(np.hstack(resampled or [[[]]]), [0.025, 0.975], axis=0)
+        return table.assign(
+            probability=after, lower=np.minimum(lower, after), upper=np.maximum(upper, after)
+        )
+
+    def _scenarios(
+        self,
+        result: Inferred,
+        stated: Evidence,
+        points: Mapping[str, object],
+        vary: Mapping[str, Sequence[Any]],
+        table: str | Path | pd.DataFrame | None,
+        options: Mapping[str, Any],
+    ) -> set[str]:
+        """Each row of the table with every combination of `vary`. Returns the columns stated."""
+        for name, values in vary.items():
+            if isinstance(values, str) or not np.iterable(values) or len(values) < 2:
+                raise UsageError(f"To vary {name}, give two values or more: '{name}=A; B'.")
+        readings = [] if table is None else [self.reader.table(table, points, **options)]
+        readings += [self.reader.typed({name: list(vary[name])}, points) for name in vary]
+        if not 0 < (count := math.prod(len(one.cases) for one in readings)) <= MOST_SCENARIOS:
+            raise UsageError(f"That makes {count} scenarios. Ask for 1 to {MOST_SCENARIOS}.")
+        result.notes += [note for one in readings for note in one.notes]
+        cases = []
+        for parts in itertools.product(*(one.cases for one in readings)):
+            changes = {n: f for part in parts for n, f in part.items() if stated.get(n) != f}
+            cases.append(self._completed(stated | changes, result.notes))
+        words = pd.DataFrame(map(self._words, cases), index=range(count))
+        order = dict.fromkeys(name for one in readings for case in one.cases for name in case)
+        result.varied = [
+            name
+            for name in dict.fromkeys([*order, *words])
+            if name in words and (words[name] != result.given.get(name)).any()
+        ]
+        shown = words[result.varied]
+        if table is not None:
+            names = readings[0].labels
+            if len(names.columns):
+                result.notes.append(f"Only labels, not conditions: {', '.join(map(str, names))}.")
+            names = names.iloc[np.arange(count) // (count // len(names))]
+            named = names.reset_index(drop=True).assign(row=names.index.to_flat_index())
+            shown = named[["row", *named.columns.drop("row")]].join(shown)
+        answers = self._answers(cases).dropna(axis=1, how="all")
+        result.add("scenarios", shown.drop(columns=list(answers), errors="ignore").join(answers))
+        return set(words).difference(*(one.sources - set(self.network.nodes) for one in readings))
+
+    def _map(self, result: Inferred, axes: Sequence[str]) -> None:
+        """Every cell of two nodes, under the rest of the evidence."""
+        binned = [name for name, node in self.network.nodes.items() if node.edges]
+        if len(axes) != 2 or len(set(axes) & set(binned)) != 2:
+            raise UsageError(
+                f"Cannot map {' and '.join(axes)}. Name two of these with --axes: "
+                f"{', '.join(binned)}."
+            )
+        if not result.outcomes:
+            raise UsageError("Every outcome is given, so there is no risk to map.")
+        rest = {name: finding for name, finding in result.evidence.items() if name not in axes}
+        cells = list(itertools.product(*(self.network.nodes[name].bins for name in axes)))
+        table = self._answers([rest | dict(zip(axes, cell, strict=True)) for cell in cells])
+        ends = [f"{name}_{end}" for name in axes for end in ("low", "high")]
+        corners = pd.DataFrame(np.reshape(cells, (-1, 4)), columns=ends)
+        tests = self.rows[self.neighbours.near(rest)].dropna(subset=list(axes))
+        across, up = (self.network.nodes[name] for name in axes)
+        inside = across.codes(tests[across.name]) * len(up) + up.codes(tests[up.name])
+        corners["tests_in_cell"] = np.bincount(inside, minlength=len(cells))
+        result.map_axes = across.name, up.name
+        result.add("map", corners.join(table.dropna(axis=1, how="all")))
+        result.add(
+            "map_tests", tests[["record_id", *axes, *result.outcomes]].reset_index(drop=True)
+        )
+
+    def _support(self, result: Inferred) -> list[str]:
+        count = result.real_tests_near
+        said = (
+            f"{count or 'No'} real test{' lies' if count == 1 else 's lie'} near these conditions"
+        )
+        if self.simulated:
+            said += f" ({result.simulated_tests_near} simulated)"
+        elif count < _FEW_TESTS:
+            said += ", so the answer rests on trends from elsewhere"
+        notes = [f"{said}."]
+        if result.reason:
+            notes.append(f"Outside the model's domain: {result.reason}.")
+        if result.iso:
+            notes.append(f"ISO 15156-3 limits for duplex downhole tubulars: {result.iso}.")
+        return notes
+
+    def _caveats(self, asked: set[str], backward: bool) -> list[str]:
+        from sccdb.zoo.card import network_doubts
+
+        network, features, notes = self.network, self.model.problem.names, []
+        if idle := [name for name in features if name in asked - network.influential]:
+            notes.append(
+                f"No effect on the answer, since the tests showed none: {', '.join(idle)}. "
+                "That is no proof that there is none."
+            )
+        acting = {arc.child for arc in network.arcs if arc.parent in network.outcomes}
+        acting |= {arc.parent for arc in network.arcs if arc.child in network.outcomes}
+        if free := [name for name in network.conditions if name in acting - asked]:
+            notes.append(f"Not given, so averaged over as in the tests: {', '.join(free)}.")
+        if backward:
+            notes.append(
+                "Likely conditions reflect which tests were run, and are no safe limits. Ask "
+                "forward for the risk in any of them."
+            )
+        return [*notes, *network_doubts(self.model.card), SCREEN]

@@ -1,0 +1,1 @@
+"""Models of a yes-or-no result, such as whether a specimen cracked."""

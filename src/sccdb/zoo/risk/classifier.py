@@ -1,0 +1,61 @@
+"""The interface of every model of a yes-or-no result. Its modelling scale is log odds."""
+
+from abc import abstractmethod
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from sccdb.physics.base import Floats
+from sccdb.zoo.dataset import Dataset, Labels
+from sccdb.zoo.distribution import Normal
+from sccdb.zoo.estimator import Estimator
+from sccdb.zoo.risk.outcomes import Tests
+
+if TYPE_CHECKING:
+    from sccdb.zoo.risk.network.classifier import BayesianNetwork
+
+# The variance between heats, in log odds, at which their evidence is weighted most efficiently.
+_USUAL_VARIANCE = 0.25
+
+
+class Classifier(Estimator):
+    network: "BayesianNetwork | None" = None
+    """What answers questions on partial evidence, if the model has one."""
+
+    def fit(self, data: Dataset) -> None:
+        assert isinstance(data, Tests)
+        self.learn(data)
+
+    @abstractmethod
+    def learn(self, tests: Tests) -> None:
+        """The same tests and seed give the same model."""
+
+    @abstractmethod
+    def log_odds(self, x: pd.DataFrame) -> Floats:
+        """Calibrated, for tests on new heats."""
+
+    @abstractmethod
+    def doubt(self, x: pd.DataFrame) -> Floats:
+        """The standard deviation of the true log odds, on one new heat, about `log_odds`."""
+
+    def predict(self, x: pd.DataFrame) -> Normal:
+        return Normal(self.log_odds(x), self.doubt(x))
+
+    def interactions(self, x: pd.DataFrame) -> Floats | None:
+        """Exact SHAP interaction values, if it has them: a matrix of features for each row."""
+        return None
+
+
+def heat_scatter(probability: Floats, seen: Floats, heat: Labels) -> float:
+    """The standard deviation between heats, in log odds, from held-out probabilities.
+
+    If a heat's log odds are off by u, its excess of yeses has mean u V and variance V, where V is
+    its binomial variance. So the squared excess has mean V + τ² V², which is solved for τ.
+    """
+    stated = ~np.isnan(seen)
+    which, p = pd.factorize(heat[stated])[0], probability[stated]
+    excess, variance = np.bincount(which, seen[stated] - p), np.bincount(which, p * (1 - p))
+    weight = (1 + _USUAL_VARIANCE * variance) ** -2
+    surplus = (weight * (excess**2 - variance)).sum()
+    return float(np.sqrt(max(surplus, 0) / (weight * variance**2).sum()))

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_INGEST = """Store a file, sources by name, or whatever has changed.
+_INGEST = """Store a file, sources by name, a release, or whatever has changed.
 
 Example: scc ingest tests.xlsx --kind oxidation --column 'dm=weight_gain_mg_dm2' --unit 'dm=mg/cm2'
 """
@@ -45,7 +45,9 @@ def init(folder: Annotated[Path | None, typer.Argument(help="By default, here.")
 @app.command("validate", help=_VALIDATE)
 def read(
     context: typer.Context,
-    what: Annotated[list[str] | None, typer.Argument(metavar="[FILE | SOURCE...]")] = None,
+    what: Annotated[
+        list[str] | None, typer.Argument(metavar="[FILE | SOURCE... | RELEASE]")
+    ] = None,
     kind: Annotated[str | None, typer.Option(help="The kind of test in the file.")] = None,
     source: Annotated[
         str | None, typer.Option(help="The source's id; by default the file's name.")

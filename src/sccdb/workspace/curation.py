@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypedDict, Unpack
 
 from sccdb.errors import DataError, UsageError
+from sccdb.workspace.release import is_address
 from sccdb.workspace.store import Store, quiet
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
     from sccdb.workspace.build import Job
     from sccdb.workspace.outcome import Outcome
+    from sccdb.workspace.release.adoption import Plan
 
     What: TypeAlias = str | Path | pd.DataFrame | Sequence[str] | None
 
@@ -38,6 +40,12 @@ class FileOptions(TypedDict, total=False):
     skip_invalid: bool
 
 
+def _is_release(name: str) -> bool:
+    path = Path(name).expanduser()
+    zipped = name.lower().endswith(".zip") and path.is_file()
+    return is_address(name) or zipped or (path / "release.json").is_file()
+
+
 class Curation(Store):
     def ingest(
         self,
@@ -48,15 +56,23 @@ class Curation(Store):
         progress: Callable[[str], None] = quiet,
         **options: Unpack[FileOptions],
     ) -> "Outcome":
-        """Store a file or DataFrame (give its `kind`), sources by name, or whatever has changed.
+        """Store a file or DataFrame (give its `kind`), sources by name, a release (its folder, zip
+        or URL), or whatever has changed.
 
         Raises `InvalidData`, and stores nothing, if there is an error.
         """
         from sccdb.etl.findings import Unreadable
-        from sccdb.workspace import transaction
+        from sccdb.workspace import folders, transaction
         from sccdb.workspace.outcome import InvalidData, Outcome
 
         with transaction.locked(self, progress), tempfile.TemporaryDirectory() as scratch:
+            if plan := self._adoption(what, kind, source, options):
+                outcome = transaction.commit(self, plan.jobs, progress)
+                # Only now: until the new version is stored, the old one must stay whole.
+                for withdrawn in plan.withdrawn:
+                    transaction.commit(self, [], progress, without=withdrawn)
+                    folders.discard(self, withdrawn)
+                return plan.annotate(outcome)
             try:
                 jobs = self._jobs(what, kind, source, options, Path(scratch), trial=False)
             except Unreadable as fault:
@@ -77,6 +93,8 @@ class Curation(Store):
         from sccdb.workspace import folders, transaction
         from sccdb.workspace.outcome import Outcome
 
+        if plan := self._adoption(what, kind, source, options):
+            return plan.annotate(transaction.trial(self, plan.jobs, progress))
         what = list(folders.source_folders(self)) if what is None else what
         with tempfile.TemporaryDirectory() as scratch:
             try:
@@ -84,6 +102,19 @@ class Curation(Store):
             except Unreadable as fault:
                 return Outcome.unreadable(fault.finding)
             return transaction.trial(self, jobs, progress)
+
+    def _adoption(
+        self, what: "What", kind: str | None, source: str | None, options: FileOptions
+    ) -> "Plan | None":
+        """What to take from a release, if that is what was named."""
+        names = [what] if isinstance(what, str | Path) else what
+        if not isinstance(names, Sequence) or not any(map(_is_release, map(str, names))):
+            return None
+        if len(names) > 1 or kind or source or any(options.values()):
+            raise UsageError("Give a release on its own, with no options: it describes itself.")
+        from sccdb.workspace.release import adoption
+
+        return adoption.plan(self, names[0])
 
     def _jobs(
         self,

@@ -49,6 +49,12 @@ def job_for(
     if (folder / descriptors.NAME).is_file():
         stored = Job.of_folder(folder)
         previous = stored.descriptor
+        if previous.release:
+            raise UsageError(
+                f"The source {source_id!r} came with the release {previous.release.title}, and may"
+                f" hold these tests already. To use your own file instead, `scc remove {source_id}`"
+                " first; to keep both, give --source a new name."
+            )
         reader.paths = stored.reader.paths | reader.paths
         same = next((file.name for file in previous.files if file.sha256 == checksum), None)
         if same and same != name:

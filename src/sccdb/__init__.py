@@ -3,6 +3,7 @@
 from sccdb.errors import DataError, SccError, UsageError
 from sccdb.etl.template import template
 from sccdb.web.app import serve
+from sccdb.web.report import report
 from sccdb.workspace.calc import calc
 from sccdb.workspace.core import Workspace, init, open
 from sccdb.workspace.modelling import load_model
@@ -18,6 +19,7 @@ __all__ = [
     "load_model",
     "load_release",
     "open",
+    "report",
     "serve",
     "template",
 ]

@@ -1,11 +1,12 @@
 """Explaining one model."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import duckdb
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from sccdb.db.reader import NO_EXTENSIONS, Database, seal
 from sccdb.errors import DataError, UsageError
@@ -15,7 +16,7 @@ from sccdb.workspace.results import ALL, ModelExplanation
 from sccdb.workspace.variation import POINTS, Variation, axis, inputs_of
 from sccdb.zoo.dataset import Dataset, feature_frame
 from sccdb.zoo.explain import importance, shapley
-from sccdb.zoo.explain.subject import scale_name, scale_of, subject_of, typical
+from sccdb.zoo.explain.subject import scale_name, scale_of, subject_of, typical, within_sentence
 from sccdb.zoo.problem import Variable
 from sccdb.zoo.published import PublishedCurve
 from sccdb.zoo.validation import Progress
@@ -37,6 +38,13 @@ class Request:
     record: str | None
     constants: Mapping[str, object]
     seed: int
+
+
+def as_probability(result: ModelExplanation) -> None:
+    """Have its charts speak of the probability of a yes, and of log odds."""
+    name, label = result.problem.target.name, within_sentence(result.problem.target.label)
+    result.problem = replace(result.problem, target=Variable(name, f"Probability of {label}"))
+    result.scale, result.unscale = f"log odds of {label}", expit
 
 
 def explainer_of(model: Predictor) -> type["Explainer"]:

@@ -20,7 +20,10 @@ _MODELS = {
     "yield_strength": "tensile-map",
     "pitting_potential": "localised-corrosion-nyby2021",
     "simulated.pwscc": "simulated-pwscc",
+    "simulated.sour_service": "simulated-sour-service",
 }
+# Its scores would take ten times as long as its fit, and on simulated rows they are no accuracy.
+_UNSCORED = ("simulated.sour_service",)
 
 
 @dataclass
@@ -51,6 +54,8 @@ class Quickstart(Curation, Modelling):
             start = Start(transaction.commit(self, jobs, progress), skipped)
         for view in (view for view, source in _MODELS.items() if source not in skipped):
             progress(f"Training on {view}")
-            kept = self.models_dir / view
-            start.models.append(self.model(kept) if kept.exists() else self.train(view))
+            if (kept := self.models_dir / view).exists():
+                start.models.append(self.model(kept))
+            else:
+                start.models.append(self.train(view, validate=view not in _UNSCORED))
         return start

@@ -112,7 +112,8 @@ def two_variables(explanation: ModelExplanation, first: str, second: str) -> Fig
     plan.grid(False)
     _label_target(cuts, target, table)
     style.label(cuts, "x", across, x)
-    for index, level in enumerate(y[np.linspace(0, len(y) - 1, _SLICES).astype(int)]):
+    answered = y[median.notna().any(axis=1)]
+    for index, level in enumerate(answered[np.linspace(0, len(answered) - 1, _SLICES).astype(int)]):
         rows = table[table[second] == level]
         _curve(cuts, rows[first], rows, style.colour(index), style.plain(style.setting(up, level)))
     cuts.legend(fontsize=8.5)

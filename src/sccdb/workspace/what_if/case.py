@@ -15,17 +15,24 @@ from sccdb.etl.conditions import InvalidConditions
 from sccdb.schemas.common import ELEMENTS
 from sccdb.workspace.assessment import USUAL_QUANTILES, assess
 from sccdb.workspace.conditions import Conditions
+from sccdb.workspace.explanation import as_probability
 from sccdb.workspace.results import Assessment, ModelExplanation
 from sccdb.workspace.variation import POINTS, axis
 from sccdb.workspace.what_if import units
 from sccdb.workspace.what_if.form import Form, Values
 from sccdb.zoo.dataset import feature_frame
 from sccdb.zoo.explain import shapley
-from sccdb.zoo.explain.subject import scale_name, scale_of, subject_of
+from sccdb.zoo.explain.subject import Subject, scale_name, scale_of, subject_of
+from sccdb.zoo.risk.model import RiskModel
+from sccdb.zoo.risk.outcomes import as_analysed
 
-ESTIMATES = ("median", "probability", "lower", "upper")
+ESTIMATES = ("median", "lower", "upper")
 _HEAT = {"heat_label": "yours"}
 _POPULATION_ROWS = 300
+_OUT_OF_RANGE = re.compile(
+    r"^(?P<name>\w+) = (?P<value>\S+) (?P<outside>is outside .+ range,)"
+    r" (?P<low>\S+) to (?P<high>\S+)$"
+)
 _ASSUMPTION = re.compile(r"(\w+) (?:= (.+?) \((.+)\)|is blank)")
 
 
@@ -80,16 +87,24 @@ class Case:
     def _missing(self) -> str:
         lines = []
         for name in (name for name in self.model.core.required if self.row[name].isna().any()):
-            why = self._conditions.why_blank(name, 0)
-            lines.append(
-                f"{name} is needed, and will not be guessed" + f": {why}" * bool(why) + "."
-            )
+            label, why = self.form.variables[name].label, self._conditions.why_blank(name, 0)
+            because = f": {why}" if why else ""
+            lines.append(f"{label} is needed, and will not be guessed{because}.")
         return self.form.in_words("\n".join(lines))
 
-    @property
-    def reasons(self) -> list[str]:
+    def reasons(self, shown_in: Mapping[str, str] | None = None) -> list[str]:
         """Why the case is outside the model's domain; empty inside it."""
-        return [self.form.in_words(part) for part in self.answer["reason"].split("; ") if part]
+
+        def converted(found: re.Match[str]) -> str:
+            name, variable = found["name"], self.form.variables[found["name"]]
+            unit = (shown_in or {}).get(name, variable.unit)
+            stored = [float(found[part]) for part in ("value", "low", "high")]
+            value, low, high = units.shown(self.form.kind.columns.get(name), stored, unit)
+            said = f"{variable.label}, {value:.5g} {unit}".rstrip()
+            return f"{said}, {found['outside']} {low:.5g} to {high:.5g} {unit}".rstrip()
+
+        parts = filter(None, self.answer["reason"].split("; "))
+        return [self.form.in_words(_OUT_OF_RANGE.sub(converted, part)) for part in parts]
 
     @property
     def assumed(self) -> list[str]:
@@ -148,8 +163,14 @@ class Case:
 
     def waterfall(self, shown_in: Mapping[str, str] | None = None) -> ModelExplanation:
         """Each feature's part in the prediction, before any known result moves it."""
-        subject, x = subject_of(self.model.core), feature_frame(self.form.problem, self.row)
-        population = self.form.population.head(_POPULATION_ROWS)
+        x, population = feature_frame(self.form.problem, self.row), self.form.population
+        population = population.head(_POPULATION_ROWS)
+        if isinstance(core := self.model.core, RiskModel):
+            own = core.estimator
+            subject = Subject(self.form.problem, own.log_odds, own.contributions)
+            x, population = as_analysed(x), as_analysed(population)
+        else:
+            subject = subject_of(core)
         population = population[np.isfinite(subject.predict(population))]
         found = None
         if np.isfinite(subject.predict(x)).all():
@@ -160,7 +181,17 @@ class Case:
                 "cannot be split into parts."
             )
         result = self._explanation(shown_in or {})
-        result.waterfall = replace(found, x=self._in_units(found.x, shown_in or {}))
+        result.waterfall = found = replace(found, x=self._in_units(found.x, shown_in or {}))
+        scale, unit = scale_of(core), result.problem.target.unit
+        if unit == self.target.unit:
+            return result
+        ends = scale.forward(result.unscale(found.base + np.arange(3.0)))
+        # Where a change of unit only shifts or stretches the scale, the steps can follow it.
+        if scale.transform != "boxcox" and np.isclose(*np.diff(ends)):
+            steps = found.values * (ends[1] - ends[0])
+            result.waterfall = replace(found, values=steps, base=float(ends[0]))
+            result.scale = result.scale.replace(f"({self.target.unit})", f"({unit})")
+            result.unscale = scale.inverse
         return result
 
     def sweep(
@@ -180,7 +211,7 @@ class Case:
         table, rows, gaps = self._answerable(changes.merge(held, how="cross"))
         # Another composition is another heat.
         known = () if any(name in ELEMENTS for name in axes) else self.known
-        answer = self._predict(table, known)
+        answer = self._predict(table, known).rename(columns={"probability": "median"})
         if "percentile" in answer:
             answer["median"] = answer["median"].fillna(answer[self.target.name])
         features = (name for name in self.form.problem.names if name not in axes)
@@ -189,6 +220,9 @@ class Case:
         swept["in_domain"] = swept["in_domain"].eq(True)
         result = self._explanation(shown_in or {})
         result.sweeps[tuple(axes)] = self._in_units(swept, shown_in or {})
+        if "percentile" in answer:
+            line = "median" if "50" in self.model.card["percentiles"] else "only line, no median"
+            result.notes.append(f"This is the curve's {line}.")
         if gaps:
             result.notes.append(f"{len(changes) - len(table)} points are blank. {gaps[0]}")
         if self.known and not known:
@@ -258,7 +292,7 @@ class Case:
         }
         target, column = variables[self.target.name], problem.kind.columns.get(self.target.name)
         given = [name for name, value in self.values.items() if value is not None]
-        return ModelExplanation(
+        result = ModelExplanation(
             subject=self.model.name,
             simulated=self.model.simulated,
             problem=replace(
@@ -270,6 +304,9 @@ class Case:
             start=self._in_units(self.row[given], shown_in).iloc[0].to_dict(),
             variables=variables,
         )
+        if self.model.yes_no:
+            as_probability(result)
+        return result
 
 
 def _analysis(values: Values) -> Values:

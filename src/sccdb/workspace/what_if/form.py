@@ -1,6 +1,5 @@
 """What to ask of someone who wants a prediction: what they know, not what the model reads."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +14,7 @@ from sccdb.schemas.common import ELEMENTS, elements
 from sccdb.workspace.conditions import Conditions, read_conditions
 from sccdb.workspace.predictor import Predictor
 from sccdb.workspace.what_if import units
+from sccdb.workspace.what_if.wording import in_words
 from sccdb.zoo import folder
 from sccdb.zoo.dataset import feature_frame, labels
 from sccdb.zoo.explain.subject import typical
@@ -128,12 +128,7 @@ class Form:
         return found
 
     def in_words(self, text: str) -> str:
-        """With each column's name replaced by its label and unit."""
-        return re.sub(
-            r"\b(\w+_\w+|ph|pre)\b",
-            lambda found: v.heading if (v := self.variables.get(found[0])) else found[0],
-            text,
-        )
+        return in_words(text, self.variables)
 
     @cached_property
     def population(self) -> pd.DataFrame:

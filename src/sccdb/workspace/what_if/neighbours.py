@@ -11,10 +11,10 @@ from sccdb.zoo.encoding import Encoder
 from sccdb.zoo.published import PublishedCurve
 
 _OF_THE_METAL = (*ELEMENTS, "pre", "cr_equivalent")
-# In standard deviations. A value that a test does not report is as far as a typical other one.
-_BLANK = np.sqrt(2)
+# In standard deviations: a value that a test does not report is taken to be this far from usual.
+_BLANK = 1.5
 # A trace element's range can be so narrow that any other steel would be hundreds away.
-_FURTHEST = 5.0
+_FURTHEST_ELEMENT = 5.0
 
 
 def nearest_tests(store: Store, case: Case, count: int = 8) -> pd.DataFrame:
@@ -55,8 +55,10 @@ def _distances(case: Case, tests: pd.DataFrame) -> np.ndarray:
     for term in Encoder.fit(problem, case.form.population).terms:
         if term.feature in tests and np.isfinite(here := term.raw(ours)[0]):
             # Either term of a text differs or none does, so its spread would only inflate it.
-            apart = np.abs(term.raw(theirs) - here) / (1 if term.form == "is" else term.spread)
+            spread = 1 if term.form == "is" else term.spread
+            blank = np.hypot((here - term.centre) / spread, _BLANK)
+            apart = np.nan_to_num(np.abs(term.raw(theirs) - here) / spread, nan=blank)
             half = int(term.feature in _OF_THE_METAL)
-            sums[half] += np.minimum(np.nan_to_num(apart, nan=_BLANK), _FURTHEST) ** 2
+            sums[half] += np.minimum(apart, _FURTHEST_ELEMENT if half else np.inf) ** 2
             counts[half] += 1
     return np.sqrt((sums / np.maximum(counts, 1)[:, None]).sum(axis=0) / max((counts > 0).sum(), 1))

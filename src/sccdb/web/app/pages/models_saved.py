@@ -22,7 +22,7 @@ def stamp(workspace: Workspace, name: str) -> Hashable:
 def cards(workspace: Workspace) -> tuple[dict[str, dict[str, Any]], list[str]]:
     """The trained models' cards, the measured first; and why any folder could not be read."""
     found, faults = {}, []
-    for path in workspace._model_folders():
+    for path in workspace.model_folders():
         try:
             found[path.name] = _card(path, stamp(workspace, path.name))
         except DataError as error:

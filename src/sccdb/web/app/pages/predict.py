@@ -9,6 +9,7 @@ from sccdb.web.app import ui
 from sccdb.web.app.pages import models_saved, predict_answer, predict_form, predict_panels
 from sccdb.web.app.pages.predict_form import Sheet
 from sccdb.workspace.what_if import Case, Form, units
+from sccdb.workspace.what_if.form import TYPICAL
 from sccdb.zoo.published import PUBLISHED, published_model
 
 _form = lru_cache(16)(Form)
@@ -28,14 +29,15 @@ def show(workspace: Workspace) -> None:
         persist_state="session",
     )
     model = models_saved.model(workspace, name)
-    origin = start.selectbox(
-        "Start from",
-        _starts(model),
-        key=f"predict.start.{name}",
-        persist_state="session",
-        disabled=model.path is None,
-        help="Fills the form from a test that the model learnt from.",
-    )
+    origin = TYPICAL
+    if model.path:
+        origin = start.selectbox(
+            "Start from",
+            _starts(model),
+            key=f"predict.start.{name}",
+            persist_state="session",
+            help="Fills the form from a test that the model learnt from.",
+        )
     form = _form(model, origin)
     if (target := form.kind.columns.get(form.problem.target.name)) and units.choices(target)[1:]:
         with unit:

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from sccdb.web.app import ui
-from sccdb.web.app.pages.predict_form import unit_of
+from sccdb.web.app.pages.predict_form import chosen_units, unit_of
 from sccdb.web.charts import style
 from sccdb.workspace.what_if import Case, units
 
@@ -48,7 +48,7 @@ def show(case: Case) -> None:
         head = f"{model.name} gives no number for these inputs."
     else:
         head = f"Outside the domain of {model.name}. This is an extrapolation: do not rely on it."
-    ui.warning("\n• ".join([head, *case.reasons]))
+    ui.warning("\n• ".join([head, *case.reasons(chosen_units(case.form))]))
 
 
 def _estimates(case: Case) -> Iterator[Figure]:

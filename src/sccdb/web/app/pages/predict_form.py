@@ -44,7 +44,7 @@ def unit_box(column: Column, label: str = "") -> None:
     key, chosen = f"{_UNITS}.{column.name}", unit_of(column)
     st.session_state[key] = chosen
     st.selectbox(
-        label or ui.literal(f"Unit of {column.label}"),
+        label or f"Unit of {column.label}",
         units.choices(column),
         key=key,
         on_change=lambda: st.session_state[_UNITS].update({column.name: st.session_state[key]}),
@@ -64,9 +64,9 @@ def number_box(
     if keep := options.pop("keep", None):
         options["on_change"] = lambda: keep(_stored(column, st.session_state[key], unit))
     step = 10.0 ** (math.floor(math.log10(abs(shown))) - 1) if shown else 1.0
-    entered = st.number_input(
-        ui.literal(label), value=None, step=step, format="%.6g", key=key, **options
-    )
+    # A screen reader would speak the escapes, which a declared column's label does not need.
+    label = label if column else ui.literal(label)
+    entered = st.number_input(label, value=None, step=step, format="%.6g", key=key, **options)
     return start if entered == shown else _stored(column, entered, unit)
 
 

@@ -1,6 +1,5 @@
 """What lies around a prediction. Only the open tab is worked out."""
 
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -11,14 +10,15 @@ from matplotlib.figure import Figure
 from sccdb import Workspace
 from sccdb.errors import UsageError
 from sccdb.web.app import cache, ui
-from sccdb.web.app.pages.predict_answer import quantity
+from sccdb.web.app.pages import predict_figure
+from sccdb.web.app.pages.predict_answer import figures, quantity
 from sccdb.web.app.pages.predict_form import Sheet, chosen_units, number_box, unit_of
 from sccdb.web.charts import life, narrowing, shap, style, sweeps
 from sccdb.workspace.results import Result
 from sccdb.workspace.what_if import Case, nearest_tests, units
 from sccdb.workspace.what_if.form import Values
 
-_PAUSE_S = 0.35
+_MM = {"mm": 1, "in": 25.4}
 _K = "k_mpa_sqrt_m"
 _BOUNDS = {"": "exactly", "<": "less than", ">": "more than"}
 
@@ -45,20 +45,11 @@ def show(workspace: Workspace, case: Case, sheet: Sheet, answered: bool) -> None
 def _figure(
     case: Case, work: Callable[[], Result], draw: Callable[[Any], Figure], alt: str, *asked: object
 ) -> Any:
-    """Work out and show a result, unless it is the one last shown."""
     request = case.form, repr((case.values, case.known, chosen_units(case.form), alt, asked))
-    last = st.session_state.get("predict.figure")
-    if not last or last[0] != request:
-        # Someone who is still typing should not wait behind a figure that is already out of date.
-        time.sleep(_PAUSE_S)
-        # Streamlit ends an overtaken run when it next touches the session.
-        st.session_state.pop("predict.figure", None)
-        result = work()
-        last = st.session_state["predict.figure"] = request, result, ui.png(draw(result))
-    ui.figure(last[2], alt)
-    if last[1].notes:
-        ui.caption("\n".join(last[1].notes))
-    return last[1]
+    result = predict_figure.show(request, work, draw, alt)
+    if result.notes:
+        ui.caption("\n".join(result.notes))
+    return result
 
 
 def _sweep(case: Case, sheet: Sheet) -> None:
@@ -137,7 +128,7 @@ def _nearest(workspace: Workspace, case: Case) -> None:
     inputs = [name for name in form.problem.names if name in tests]
     cited = {pair: n for n, pair in enumerate(dict.fromkeys(_citations(tests)), start=1)}
     rows = pd.concat([case.row, tests], ignore_index=True)
-    table = pd.DataFrame({"Test": ["Your inputs", *(f"[{cited[c]}]" for c in _citations(tests))]})
+    table = pd.DataFrame({"Test": ["Yours", *(f"[{cited[c]}]" for c in _citations(tests))]})
     table["Distance"] = rows["distance"].round(2)
     for name in [*results, *["alloy"] * bool(tests["alloy"].notna().any()), *inputs]:
         table[_heading(case, name)] = _cells(case, rows, name)
@@ -179,7 +170,7 @@ def _cells(case: Case, rows: pd.DataFrame, name: str) -> list[str]:
 def _own_heat(case: Case, sheet: Sheet) -> None:
     form, target = case.form, case.target.name
     ui.caption(
-        "Most of the scatter is between heats. Enter results measured on the heat in the form, in"
+        "Much of the scatter is between heats. Enter results measured on the heat in the form, in"
         " any conditions, and every answer on this page allows for them. They are not stored."
     )
     tested = [name for name in form.kind.defining if name in form.fields]
@@ -193,7 +184,9 @@ def _own_heat(case: Case, sheet: Sheet) -> None:
         bound = cells[-2].selectbox("The result was", _BOUNDS, format_func=_BOUNDS.__getitem__)
         with cells[-1]:
             label = f"Measured {style.within_sentence(_heading(case, target))}"
-            test[target] = number_box(label, form.kind.columns.get(target), f"{sheet.key}.is", None)
+            test[target] = number_box(
+                label, form.kind.columns.get(target), f"{sheet.key}.is.{len(sheet.known)}", None
+            )
         if st.form_submit_button("Add this result", type="primary"):
             with ui.guarded():
                 _add(case, sheet, test | {f"{target}_bound": bound or None})
@@ -241,7 +234,7 @@ def _growth(case: Case, sheet: Sheet) -> None:
     unit = unit_of(column)
     left, right = st.columns([3, 2])
     with right:
-        length = st.selectbox("Unit of depth", ("mm", "in"), key="predict.depth")
+        length = st.selectbox("Unit of depth", list(_MM), key="predict.depth")
         key = f"{sheet.key}.threshold"
         threshold = number_box(f"No growth at or below K ({unit})", column, key, None)
     k = float(f"{float(units.shown(column, case.values.get(_K) or 30, unit)):.4g}")
@@ -257,7 +250,8 @@ def _growth(case: Case, sheet: Sheet) -> None:
         "K against depth: edit it, or paste from a spreadsheet. The crack grows from the first row"
         " to the last, in the form's other conditions. There is no check of collapse or fatigue."
     )
-    _figure(
+    lives = st.container()
+    result = _figure(
         case,
         lambda: case.grow(profile, threshold=threshold),
         life.depth_against_time,
@@ -265,3 +259,13 @@ def _growth(case: Case, sheet: Sheet) -> None:
         profile.to_dict(),
         threshold,
     )
+    with lives:
+        figures((_life(row, length) for row in result.lives.itertuples()), "scc-derived")
+
+
+def _life(life: Any, length: str) -> tuple[str, str, str]:
+    depth = f"{style.number(life.final_depth_mm / _MM[length])} {length}"
+    remark = "" if life.in_domain else "extrapolated"
+    if pd.isna(life.years_to_limit):
+        return f"Rate: {life.curve}", f"{life.outcome} at {depth}", remark
+    return f"Rate: {life.curve}", f"{style.number(life.years_to_limit)} years to {depth}", remark

@@ -1,0 +1,73 @@
+"""Models' cards and scores as the app and the report show them."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pandas as pd
+from markdown_it import MarkdownIt
+
+from sccdb.web.charts import style
+
+# A card quotes users' text, so only its layout is read: no link, image or HTML.
+_LAYOUT = MarkdownIt("zero").enable(["heading", "table", "list", "code", "fence", "escape"])
+_SCORES = {
+    "mae": "MAE",
+    "mae_sd": "± over folds",
+    "mae_of_mean": "MAE of the mean",
+    "rmse": "RMSE",
+    "r2": "R²",
+    "error_factor": "Error factor",
+    "coverage": "Inside 95% interval",
+    "interval_score": "Interval score",
+    "brier": "Brier score",
+    "brier_of_baseline": "Brier of the overall rate",
+    "auc": "AUC",
+    "accuracy": "Accuracy",
+    "accuracy_of_baseline": "Accuracy of the majority",
+    "recall": "Recall",
+    "precision": "Precision",
+    "specificity": "Specificity",
+}
+_SHARES = ("coverage", "accuracy", "accuracy_of_baseline", "recall", "precision", "specificity")
+_NAMES = {"tests": "Tests scored", "model": "Model", "training": "Trained on", "rows": "Rows"}
+
+
+def as_html(markdown: str) -> str:
+    return _LAYOUT.render(markdown)
+
+
+def _score(name: str, value: Any) -> str:
+    if pd.isna(value) or isinstance(value, str):
+        return "" if pd.isna(value) else value
+    return f"{value:.1%}" if name in _SHARES else style.number(value)
+
+
+def readable(leaderboard: pd.DataFrame) -> pd.DataFrame:
+    """A comparison's leaderboard as text, under headings in words."""
+    board = leaderboard.dropna(axis=1, how="all")
+    named = [n for n in _NAMES if n in board and (n in ("model", "rows") or board[n].nunique() > 1)]
+    scores = {
+        heading: [_score(name, value) for value in board[name]]
+        for name, heading in _SCORES.items()
+        if name in board
+    }
+    return board[named].astype(str).rename(columns=_NAMES).assign(**scores)
+
+
+def leaderboards(cards: Iterable[dict[str, Any]]) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
+    """For each selection of measured rows, one of its cards and its models' scores on unseen
+    heats, the best first. Scores on simulated rows are no accuracy, and are left out."""
+    alike: dict[tuple[str, ...], list[dict[str, Any]]] = {}
+    for card in cards:
+        if card["scores"] and not card["simulated"]:
+            key = card["sql"], card["target"], card["score_unit"], str(card.get("release"))
+            alike.setdefault(key, []).append(card)
+    for group in alike.values():
+        board = pd.DataFrame({**card["scores"]["heat"], "model": card["name"]} for card in group)
+        error, baseline = (
+            ("brier", "brier_of_baseline") if "brier" in board else ("mae", "mae_of_mean")
+        )
+        board = board.sort_values(error).drop(columns=["rmse", "interval_score"], errors="ignore")
+        gains = 1 - board[error] / board[baseline]
+        verdicts = [f"{gain:.0%} less error" if gain >= 0.005 else "no better" for gain in gains]
+        yield group[0], readable(board).assign(**{"Against the baseline": verdicts})

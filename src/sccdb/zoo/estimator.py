@@ -14,7 +14,7 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from sccdb.errors import UsageError
-from sccdb.physics.base import Floats
+from sccdb.physics.base import Floats, Mask
 from sccdb.zoo.dataset import Dataset, Known, Labels
 from sccdb.zoo.distribution import Distribution
 from sccdb.zoo.problem import Problem
@@ -92,6 +92,10 @@ class Estimator(ABC):
     def contributions(self, x: pd.DataFrame) -> Floats | None:
         """Exact SHAP values of the median, if it has them: a column a feature, then the base."""
         return None
+
+    def cautions(self, x: pd.DataFrame) -> dict[str, Mask]:
+        """Its own reasons to put a row out of domain, each with the rows that it applies to."""
+        return {}
 
     def facts(self) -> dict[str, Any]:
         """What the card should say of the fit, such as its scatter: JSON values by plain label."""

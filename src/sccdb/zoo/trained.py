@@ -113,6 +113,9 @@ class TrainedModel(Model):
         levels = INTERVAL | quantile_columns(quantiles)
         x = feature_frame(self.problem, rows)
         reasons, remote = self.domain.check(rows)
+        for caution, where in self.estimator.cautions(x).items():
+            for i in np.flatnonzero(where):
+                reasons[i].insert(0, caution)
         missing = x.isna().to_numpy(float) + (0 if imputed is None else _IMPUTED * imputed)
         doubts = [self.domain.unknown(missing), self.domain.strange(rows)]
         doubts += [] if self.estimator.widens else [remote]

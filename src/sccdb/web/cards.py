@@ -29,7 +29,13 @@ _SCORES = {
     "specificity": "Specificity",
 }
 _SHARES = ("coverage", "accuracy", "accuracy_of_baseline", "recall", "precision", "specificity")
-_NAMES = {"tests": "Tests scored", "model": "Model", "training": "Trained on", "rows": "Rows"}
+_NAMES = {
+    "tests": "Tests scored",
+    "model": "Model",
+    "method": "Method",
+    "training": "Trained on",
+    "rows": "Rows",
+}
 
 
 def as_html(markdown: str) -> str:
@@ -45,7 +51,11 @@ def _score(name: str, value: Any) -> str:
 def readable(leaderboard: pd.DataFrame) -> pd.DataFrame:
     """A comparison's leaderboard as text, under headings in words."""
     board = leaderboard.dropna(axis=1, how="all")
-    named = [n for n in _NAMES if n in board and (n in ("model", "rows") or board[n].nunique() > 1)]
+    named = [
+        n
+        for n in _NAMES
+        if n in board and (n not in ("tests", "training") or board[n].nunique() > 1)
+    ]
     scores = {
         heading: [_score(name, value) for value in board[name]]
         for name, heading in _SCORES.items()
@@ -63,7 +73,10 @@ def leaderboards(cards: Iterable[dict[str, Any]]) -> Iterator[tuple[dict[str, An
             key = card["sql"], card["target"], card["score_unit"], str(card.get("release"))
             alike.setdefault(key, []).append(card)
     for group in alike.values():
-        board = pd.DataFrame({**card["scores"]["heat"], "model": card["name"]} for card in group)
+        board = pd.DataFrame(
+            {**card["scores"]["heat"], "model": card["name"], "method": card["model"]}
+            for card in group
+        )
         error, baseline = (
             ("brier", "brier_of_baseline") if "brier" in board else ("mae", "mae_of_mean")
         )

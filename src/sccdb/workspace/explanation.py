@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from sccdb.db.reader import NO_EXTENSIONS, Database, seal
+from sccdb.db.connection import connect
+from sccdb.db.reader import Database, seal
 from sccdb.errors import DataError, UsageError
 from sccdb.etl.conditions import InvalidConditions
 from sccdb.workspace.predictor import Predictor
@@ -266,7 +267,7 @@ class Explainer:
 def _cohorts(rows: pd.DataFrame, conditions: Sequence[str]) -> dict[str, np.ndarray]:
     """A lone condition is set against its opposite. The SQL sees these rows and nothing else."""
     masks = {}
-    with duckdb.connect(":memory:", config={**NO_EXTENSIONS}) as connection:
+    with connect() as connection:
         connection.register("tests", rows.assign(_position=range(len(rows))))
         seal(connection)
         for condition in conditions:

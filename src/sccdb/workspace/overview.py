@@ -9,7 +9,7 @@ from sccdb.db import SCHEMAS
 from sccdb.db.reader import Database
 from sccdb.schemas import KINDS, TASKS, Column, Kind, Task
 
-MOST_REFERENCES = 12
+MOST_REFERENCES = 100
 """For each source."""
 MOST_REASONS = 20
 

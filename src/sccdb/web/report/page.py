@@ -14,11 +14,11 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from matplotlib.figure import Figure
-from PIL import Image
 
 from sccdb.errors import SccError
-from sccdb.web import cards, export
+from sccdb.web import cards
 from sccdb.web.app.cache import is_empty
+from sccdb.web.charts import comparison as comparison_charts
 from sccdb.web.charts import style
 from sccdb.web.charts.coverage import coverage as coverage_chart
 from sccdb.web.charts.raster import picture
@@ -31,7 +31,6 @@ from sccdb.zoo import card, folder
 MOST = {"sources": 300, "findings": 100, "models": 100, "drawn": 8, "comparisons": 12, "board": 60}
 PLOTTED_ROWS = 10_000
 _DPI = 110
-_HELD_OUT_CHARTS = ("parity", "calibration", "reliability", "roc")
 # These are parts of igscc, whose plot colours them apart.
 _NOT_PLOTTED = ("igscc_bwr", "igscc_pwr")
 
@@ -45,7 +44,7 @@ class Picture:
     @classmethod
     def of(cls, figure: Figure) -> "Picture":
         image, file = picture(figure, _DPI), BytesIO()
-        image.quantize(method=Image.Quantize.FASTOCTREE).save(file, "png")
+        image.save(file, "png")
         return cls(figure.get_suptitle(), base64.b64encode(file.getvalue()).decode(), image.width)
 
 
@@ -143,19 +142,27 @@ def _without_root(workspace: Workspace, error: SccError) -> str:
 
 
 def _held_out(workspace: Workspace, name: str) -> list[Picture]:
-    comparison = workspace.held_out(name)
-    figures = export.figures(comparison) if comparison else ()
-    return [Picture.of(figure) for chart, figure in figures if chart in _HELD_OUT_CHARTS]
+    if not (comparison := workspace.held_out(name)):
+        return []
+    charts = [comparison_charts.parity, comparison_charts.calibration]
+    if comparison.problem.yes_no:
+        # These take a second to import.
+        from sccdb.web.charts import classification
+
+        charts = [classification.roc, classification.reliability]
+    return [Picture.of(chart(comparison)) for chart in charts]
 
 
 def _comparisons(results: Path) -> Iterator[dict[str, Any]]:
     """Those that `scc compare` or the app saved, the newest first."""
     boards = results.glob("[!.]*/leaderboard.csv")
     for path in sorted(boards, key=lambda path: path.stat().st_mtime, reverse=True):
+        from sccdb.web.export import INDEX
+
         saved = {"name": path.parent.name, "date": date.fromtimestamp(path.stat().st_mtime)}
         try:
             board = pd.read_csv(path, nrows=MOST["board"], encoding="utf-8-sig")
-            index = (path.parent / export.INDEX).read_text("utf-8").rpartition("\n\n")[0]
+            index = (path.parent / INDEX).read_text("utf-8").rpartition("\n\n")[0]
         except (OSError, ValueError):
             yield saved | {"board": None, "simulated": False, "notes": ["It cannot be read."]}
             continue

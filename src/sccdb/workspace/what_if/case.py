@@ -20,6 +20,7 @@ from sccdb.workspace.results import Assessment, ModelExplanation
 from sccdb.workspace.variation import POINTS, axis
 from sccdb.workspace.what_if import units
 from sccdb.workspace.what_if.form import Form, Values
+from sccdb.workspace.what_if.wording import reasons
 from sccdb.zoo.dataset import feature_frame
 from sccdb.zoo.explain import shapley
 from sccdb.zoo.explain.subject import Subject, scale_name, scale_of, subject_of
@@ -29,10 +30,6 @@ from sccdb.zoo.risk.outcomes import as_analysed
 ESTIMATES = ("median", "lower", "upper")
 _HEAT = {"heat_label": "yours"}
 _POPULATION_ROWS = 300
-_OUT_OF_RANGE = re.compile(
-    r"^(?P<name>\w+) = (?P<value>\S+) (?P<outside>is outside .+ range,)"
-    r" (?P<low>\S+) to (?P<high>\S+)$"
-)
 _ASSUMPTION = re.compile(r"(\w+) (?:= (.+?) \((.+)\)|is blank)")
 
 
@@ -94,17 +91,7 @@ class Case:
 
     def reasons(self, shown_in: Mapping[str, str] | None = None) -> list[str]:
         """Why the case is outside the model's domain; empty inside it."""
-
-        def converted(found: re.Match[str]) -> str:
-            name, variable = found["name"], self.form.variables[found["name"]]
-            unit = (shown_in or {}).get(name, variable.unit)
-            stored = [float(found[part]) for part in ("value", "low", "high")]
-            value, low, high = units.shown(self.form.kind.columns.get(name), stored, unit)
-            said = f"{variable.label}, {value:.5g} {unit}".rstrip()
-            return f"{said}, {found['outside']} {low:.5g} to {high:.5g} {unit}".rstrip()
-
-        parts = filter(None, self.answer["reason"].split("; "))
-        return [self.form.in_words(_OUT_OF_RANGE.sub(converted, part)) for part in parts]
+        return reasons(self.answer["reason"], self.form.problem.kind, self.form.variables, shown_in)
 
     @property
     def assumed(self) -> list[str]:

@@ -1,9 +1,9 @@
 """A model's card, held-out plots and explanations; and a comparison."""
 
 from functools import lru_cache
+from typing import Any
 
 import streamlit as st
-from matplotlib.figure import Figure
 
 from sccdb import Workspace
 from sccdb.web import cards, export
@@ -33,19 +33,14 @@ class Drawn:
         self.figures = {name: f for name, f in export.figures(result) if only in name}
         self._png = lru_cache(None)(ui.png)
 
-    def show(self) -> None:
-        spare = None
+    def show(self, across: int = 2) -> None:
+        places: list[Any] = []
         for name, figure in self.figures.items():
-            if _is_wide(figure):
-                place, spare = st.container(), None
-            else:
-                place, spare = (spare, None) if spare else st.columns(2)
-            with place:
+            if figure.get_figwidth() >= _WIDE_INCHES:
+                places = [st.container()]
+            places = places or list(st.columns(across))
+            with places.pop(0):
                 ui.figure(self._png(figure), name.replace("_", " ").capitalize())
-
-
-def _is_wide(figure: Figure) -> bool:
-    return figure.get_figwidth() >= _WIDE_INCHES
 
 
 @lru_cache(4)
@@ -82,7 +77,7 @@ def _card(workspace: Workspace, model: Predictor) -> None:
 
 def _plots(workspace: Workspace, model: Predictor) -> None:
     if drawn := _held_out(workspace, model):
-        drawn.show()
+        drawn.show(2 if model.yes_no else 3)
     else:
         ui.info(
             f"{model.name} keeps no held-out predictions: it was trained without validation, or by"
@@ -92,6 +87,8 @@ def _plots(workspace: Workspace, model: Predictor) -> None:
 
 def _explain(workspace: Workspace, model: Predictor) -> None:
     offered = (_NETWORK if model.can_infer else {}) | _EXPLANATIONS
+    if model.yes_no:
+        del offered["permutation"], offered["stepwise"]
     question, ask = st.columns([5, 1], vertical_alignment="bottom")
     part = question.selectbox("Question", list(offered), format_func=offered.__getitem__)
     kept = st.session_state.setdefault("models.explanations", {}).setdefault(model.name, {})

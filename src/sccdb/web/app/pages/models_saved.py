@@ -40,8 +40,9 @@ def title(card: dict[str, Any]) -> str:
     """A model as a list of them names it."""
     if "citation" in card:
         return f"{card['name']}: published, for {card['applies_to']}"
-    simulated = " (SIMULATED rows)" * card["simulated"]
-    return f"{card['name']}: {card['model']}, {card['rows']:,} tests{simulated}"
+    rows = f"{card['rows']:,} {'SIMULATED rows' if card['simulated'] else 'tests'}"
+    where = " ".join(card["sql"].partition(" WHERE ")[2].split())[:80]
+    return f"{card['name']}: {card['model']}, {rows} {where}".rstrip()
 
 
 @lru_cache(256)

@@ -1,5 +1,6 @@
 """Setting up a training run or a comparison."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -100,7 +101,7 @@ def _filter(workspace: Workspace, view: str, offered: Choices) -> str | None:
         select_all=False,
     )
     typed = right.text_input(
-        "Or by an SQL condition", key=f"models.sql.{view}", placeholder="temperature_c < 650"
+        "SQL condition", key=f"models.sql.{view}", placeholder="temperature_c < 650"
     )
     among, between = {}, {}
     for cell, name in zip(st.columns(3) * len(names), names, strict=False):
@@ -135,21 +136,18 @@ def _train(workspace: Workspace, request: dict[str, Any], yes_no: bool) -> None:
     options = {**request, "model": None if model == usual else model, "name": name or None}
     label = ui.literal(f"Train, replacing {name}" if taken else "Train")
     if st.button(label, type="primary", disabled=Job.busy()):
-        _start(
-            f"Training {model} on {request['view']}",
-            lambda progress: workspace.train(**options, progress=progress),
-        )
+        _start(f"Training {model} on {request['view']}", partial(workspace.train, **options))
 
 
 def _compare(workspace: Workspace, request: dict[str, Any], yes_no: bool) -> None:
     st.markdown("**Compare several** on the same folds, with a baseline")
     names = list(registry.CLASSIFIERS) if yes_no else registry.names()
-    models = st.multiselect("Models to compare", names, names if yes_no else USUAL_MODELS)
+    usual = names if yes_no else list(USUAL_MODELS)
+    models = st.multiselect("Models to compare", names, usual)
     if st.button("Compare", disabled=Job.busy() or not models):
-        _start(
-            f"Comparing on {request['view']}",
-            lambda progress: workspace.compare(**request, models=models, progress=progress),
-        )
+        # A user's view may declare a yes or no, whose usual models are others.
+        work = partial(workspace.compare, **request, models=() if models == usual else models)
+        _start(f"Comparing on {request['view']}", work)
 
 
 def _start(title: str, work: Work) -> None:

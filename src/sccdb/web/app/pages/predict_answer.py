@@ -9,6 +9,7 @@ import streamlit as st
 from sccdb.web.app import ui
 from sccdb.web.app.pages.predict_form import chosen_units, unit_of
 from sccdb.web.charts import style
+from sccdb.workspace.screening import SCREEN
 from sccdb.workspace.what_if import Case, units
 
 Figure = tuple[str, str, str]
@@ -40,15 +41,25 @@ def quantity(case: Case, name: str, *values: float) -> str:
 def show(case: Case) -> None:
     answer, model = case.answer, case.model
     entries = list(_estimates(case))
-    figures(entries, "scc-answer" + " scc-doubtful" * (not answer["in_domain"]))
-    if answer["in_domain"]:
-        ui.caption(f"Inside the domain of {model.name}. {_standing(case)}")
-        return
+    if entries:
+        figures(entries, "scc-answer" + " scc-doubtful" * (not answer["in_domain"]))
+    reasons, standing = case.reasons(chosen_units(case.form.kind)), _standing(case)
     if not entries:
-        head = f"{model.name} gives no number for these inputs."
+        ui.warning("\n• ".join([f"{model.name} gives no number for these inputs.", *reasons]))
+    elif reasons:
+        outside(model.name, reasons)
+        # A trained model's scores hold only inside its domain; a curve's source holds anywhere.
+        if model.path is None:
+            ui.caption(standing)
     else:
-        head = f"Outside the domain of {model.name}. This is an extrapolation: do not rely on it."
-    ui.warning("\n• ".join([head, *case.reasons(chosen_units(case.form))]))
+        ui.caption(f"Inside the domain of {model.name}. {standing}")
+    if model.yes_no and "h2s_bar" in model.problem.names:
+        ui.info(SCREEN)
+
+
+def outside(model: str, reasons: list[str]) -> None:
+    head = f"Outside the domain of {model}. This is an extrapolation: do not rely on it."
+    ui.warning("\n• ".join([head, *reasons]))
 
 
 def _estimates(case: Case) -> Iterator[Figure]:

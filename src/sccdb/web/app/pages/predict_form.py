@@ -8,7 +8,7 @@ from uuid import uuid4
 
 import streamlit as st
 
-from sccdb.schemas import Column
+from sccdb.schemas import Column, Kind
 from sccdb.web.app import ui
 from sccdb.web.charts import style
 from sccdb.workspace.what_if import Field, Form, units
@@ -35,9 +35,9 @@ def unit_of(column: Column | None) -> str:
     return chosen if chosen in units.choices(column) else column.unit
 
 
-def chosen_units(form: Form) -> dict[str, str]:
+def chosen_units(kind: Kind) -> dict[str, str]:
     names = st.session_state.get(_UNITS, ())
-    return {name: unit_of(form.kind.columns[name]) for name in names if name in form.kind.columns}
+    return {name: unit_of(kind.columns[name]) for name in names if name in kind.columns}
 
 
 def unit_box(column: Column, label: str = "") -> None:

@@ -45,7 +45,7 @@ def show(workspace: Workspace, case: Case, sheet: Sheet, answered: bool) -> None
 def _figure(
     case: Case, work: Callable[[], Result], draw: Callable[[Any], Figure], alt: str, *asked: object
 ) -> Any:
-    request = case.form, repr((case.values, case.known, chosen_units(case.form), alt, asked))
+    request = case.form, repr((case.values, case.known, chosen_units(case.form.kind), alt, asked))
     result = predict_figure.show(request, work, draw, alt)
     if result.notes:
         ui.caption("\n".join(result.notes))
@@ -76,7 +76,7 @@ def _sweep(case: Case, sheet: Sheet) -> None:
     chart: Callable[..., Figure] = sweeps.one_variable if len(spans) == 1 else sweeps.two_variables
     _figure(
         case,
-        lambda: case.sweep(spans, chosen_units(case.form)),
+        lambda: case.sweep(spans, chosen_units(case.form.kind)),
         lambda result: chart(result, *spans),
         f"Sweep of {' and '.join(fields[name].variable.label for name in spans)}",
         spans,
@@ -105,7 +105,7 @@ def _span(case: Case, sheet: Sheet, name: str, cells: list[Any]) -> tuple[float,
 
 
 def _waterfall(case: Case, sheet: Sheet) -> None:
-    _figure(case, lambda: case.waterfall(chosen_units(case.form)), shap.waterfall, "Waterfall")
+    _figure(case, lambda: case.waterfall(chosen_units(case.form.kind)), shap.waterfall, "Waterfall")
     over = "the training tests" if case.model.path else "the published domain"
     ui.caption(
         f"The base is a typical prediction over {over}. This describes the model, not the"
@@ -198,7 +198,9 @@ def _own_heat(case: Case, sheet: Sheet) -> None:
             "Remove", f"{sheet.key}.remove.{number}", on_click=sheet.known.remove, args=(test,)
         )
     if case.known:
-        _figure(case, lambda: case.narrowing(chosen_units(form)), narrowing.narrowing, "Intervals")
+        _figure(
+            case, lambda: case.narrowing(chosen_units(form.kind)), narrowing.narrowing, "Intervals"
+        )
 
 
 def _add(case: Case, sheet: Sheet, test: Values) -> None:

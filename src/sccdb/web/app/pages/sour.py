@@ -1,18 +1,20 @@
 """Sour service: ranges of conditions put to a Bayesian network, forward and backward."""
 
+import math
 from functools import lru_cache, partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from sccdb import Workspace
 from sccdb.errors import UsageError
+from sccdb.physics.base import Range
+from sccdb.physics.sour import duplex_classes
 from sccdb.web.app import cache, ui
 from sccdb.web.app.pages import models_saved, predict_figure
 from sccdb.web.app.pages.models_job import Job
-from sccdb.web.app.pages.predict_answer import figures, percent
-from sccdb.web.app.pages.predict_form import number_box, unit_box, unit_of
+from sccdb.web.app.pages.predict_answer import figures, outside, percent
+from sccdb.web.app.pages.predict_form import chosen_units, number_box, unit_box, unit_of
 from sccdb.web.charts import inference, style
 from sccdb.workspace import exploration
 from sccdb.workspace.predictor import Predictor
@@ -20,7 +22,7 @@ from sccdb.workspace.results import Inferred
 from sccdb.workspace.screening import MAP_AXES, SCREEN
 from sccdb.workspace.selection import FEWEST_ROWS
 from sccdb.workspace.what_if import units
-from sccdb.workspace.what_if.wording import in_words
+from sccdb.workspace.what_if.wording import in_words, reasons
 from sccdb.zoo.problem import Variable
 
 Given = dict[str, Any]
@@ -170,7 +172,26 @@ def _forward(model: Predictor, given: Given) -> Inferred:
         if isinstance(ends, tuple) and None not in ends and ends[0] > ends[1]:
             raise UsageError(f"The range of {style.noun(feature)} starts above its end.")
     result = model.infer(given)
-    entries = [
+    entries = _probabilities(result)
+    entries += [("ISO 15156-3, downhole tubulars", result.iso, _limits(model, result))] * bool(
+        result.iso
+    )
+    entries.append(("Real tests near", f"{result.real_tests_near:,}", _support(result)))
+    figures(entries, "scc-answer scc-even" + " scc-doubtful" * (not result.in_domain))
+    if not result.in_domain:
+        kind = model.problem.kind
+        outside(model.name, reasons(result.reason, kind, result.variables, chosen_units(kind)))
+    ui.info(SCREEN)
+    understood = (f"{result.variables[name].label} {words}" for name, words in result.given.items())
+    shown_above = ("ISO 15156-3", "Outside the model's domain", SCREEN)
+    notes = (note for note in result.notes if not note.startswith(shown_above))
+    said = [f"Given: {'; '.join(understood) or 'nothing'}.", *notes]
+    ui.caption(in_words(" ".join(said), result.variables))
+    return result
+
+
+def _probabilities(result: Inferred) -> list[tuple[str, str, str]]:
+    return [
         (
             f"Probability of {style.noun(result.variables[row.outcome])}",
             percent(row.probability),
@@ -178,22 +199,17 @@ def _forward(model: Predictor, given: Given) -> Inferred:
         )
         for row in result.answer.itertuples()
     ]
-    entries += [("ISO 15156-3 limits", result.iso, "for duplex downhole tubulars")] * bool(
-        result.iso
+
+
+def _limits(model: Predictor, result: Inferred) -> str:
+    column, pre = model.problem.kind.columns["h2s_bar"], result.evidence.get("pre")
+    unit = unit_of(column)
+    limits = (
+        f"{name}: {style.number(float(units.shown(column, h2s, unit)))} {unit} H2S"
+        + f", {chloride:,.0f} ppm chloride" * math.isfinite(chloride)
+        for name, (h2s, chloride) in duplex_classes(pre if isinstance(pre, Range) else None).items()
     )
-    entries.append(("Real tests near", f"{result.real_tests_near:,}", _support(result)))
-    figures(entries, "scc-answer scc-even" + " scc-doubtful" * (not result.in_domain))
-    if not result.in_domain:
-        reasons = (in_words(part, result.variables) for part in result.reason.split("; "))
-        head = f"Outside the domain of {model.name}. This is an extrapolation: do not rely on it."
-        ui.warning("\n• ".join([head, *reasons]))
-    ui.warning(SCREEN)
-    understood = (f"{result.variables[name].label} {words}" for name, words in result.given.items())
-    shown_above = ("ISO 15156-3", "Outside the model's domain", SCREEN)
-    notes = (note for note in result.notes if not note.startswith(shown_above))
-    said = [f"Given: {'; '.join(understood) or 'nothing'}.", *notes]
-    ui.caption(in_words(" ".join(said), result.variables))
-    return result
+    return "; ".join(limits)
 
 
 def _support(result: Inferred) -> str:
@@ -226,20 +242,8 @@ def _backward(model: Predictor, given: Given, forward: Inferred) -> None:
         seen[name] = options[cell.selectbox(ui.literal(f"Result for {noun}"), list(options), start)]
     within = cells[-1].checkbox("Within the ranges above", True)
     asked = (given if within else {}) | {n: was for n, was in seen.items() if was is not None}
-    work = partial(model.infer, asked)
+    work, others = partial(model.infer, asked), st.container()
     result = predict_figure.show((model, asked), work, inference.conditions, "Likely conditions")
-    ui.text("The states that this evidence makes most likely, against their share of all tests:")
-    ui.table(_likeliest(result), height="content")
-
-
-def _likeliest(result: Inferred) -> pd.DataFrame:
-    table = result.tables["conditions"]
-    best = table.loc[table.groupby("node", sort=False)["probability"].idxmax()]
-    return pd.DataFrame(
-        {
-            "Condition": [result.variables[name].heading for name in best["node"]],
-            "Likeliest": best["state"],
-            "Given the evidence": best["probability"].map(percent),
-            "Of all tests": best["prior"].map(percent),
-        }
-    )
+    if result.backward and result.outcomes:
+        with others:
+            figures(_probabilities(result), "scc-derived")

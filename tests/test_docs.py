@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from sccdb.cli import app
+from sccdb.cli import application
 from sccdb.etl import descriptor
 from sccdb.etl.findings import CODES
 from sccdb.schemas import KINDS, TASKS
@@ -17,7 +17,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = {
     path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))
 }
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = typer.main.get_command(application()).commands
 
 
 def blocks(page, language):

@@ -176,3 +176,16 @@ def test_a_damaged_database_is_rebuilt(ws, revised):
         strengths(ws)
     ws.ingest()
     assert strengths(ws) == [200, 300]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGINT to send")
+def test_ctrl_c_stops_a_runaway_query_quietly(ws):
+    script = (
+        "import os, signal, sys, threading; from sccdb.cli import main; import sccdb.db.reader;"
+        "signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "threading.Timer(2, os.kill, [os.getpid(), signal.SIGINT]).start(); main(sys.argv[1:])"
+    )
+    query = "select count(*) from range(100000000000) where hash(range) = 1"
+    command = [sys.executable, "-c", script, "query", query, "-w", ws.root]
+    stopped = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (stopped.returncode, stopped.stderr) == (130, "")

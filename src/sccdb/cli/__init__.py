@@ -5,37 +5,35 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from sccdb.cli import (
-    analysis,
-    calc,
-    data,
-    discover,
-    infer,
-    models,
-    quickstart,
-    release,
-    report,
-    serve,
-    sources,
-    template,
-)
 from sccdb.cli.shared import say, settings
 from sccdb.errors import SccError, UsageError
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+_MODULES = (
+    *("quickstart", "sources", "template", "data", "calc", "models", "analysis"),
+    *("infer", "discover", "release", "report", "serve"),
 )
-_DATA = (quickstart, sources, template, data, calc)
-for module in (*_DATA, models, analysis, infer, discover, release, report, serve):
-    app.add_typer(module.app)
+# These answer in a blink, which loading all the other commands would lengthen.
+_QUICK = {"query": "data", "why": "data"}
+
+
+def application(modules: Sequence[str] = _MODULES) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback()(options)
+    for module in modules:
+        app.add_typer(import_module(f"{__name__}.{module}").app)
+    return app
 
 
 def _version(asked: bool) -> None:
@@ -46,7 +44,6 @@ def _version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def options(
     workspace: Annotated[
         Path | None,
@@ -79,8 +76,13 @@ def main(arguments: list[str] | None = None) -> None:
         # Windows would otherwise fail on °, µ and √ whenever output is redirected.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    arguments = _workspace_first(sys.argv[1:] if arguments is None else arguments)
+    command = "".join(
+        (arguments[2:] if arguments[:1] in (["-w"], ["--workspace"]) else arguments)[:1]
+    )
     try:
-        app(_workspace_first(sys.argv[1:] if arguments is None else arguments), prog_name="scc")
+        app = application([_QUICK[command]] if command in _QUICK else _MODULES)
+        app(arguments, prog_name="scc")
     except SccError as error:
         say(str(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)

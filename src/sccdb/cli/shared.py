@@ -5,6 +5,7 @@ import json
 import math
 import re
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from sccdb.errors import UsageError
 from sccdb.web.text import inert
 
 TABLE_ROWS = 200
+_LOG_SECONDS = 10
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -86,9 +88,17 @@ def printable(text: str) -> str:
 
 @contextmanager
 def progress(description: str) -> Iterator[Callable[[str], None]]:
-    """A spinner on a terminal. Yields a function that changes its text."""
+    """A spinner on a terminal, else a line now and then. Yields a function that sets the text."""
     if not sys.stderr.isatty():
-        yield lambda message: None
+        last = time.monotonic()
+
+        def log(message: str) -> None:
+            nonlocal last
+            if time.monotonic() - last > _LOG_SECONDS:
+                say(message)
+                last = time.monotonic()
+
+        yield log
         return
     from rich.console import Console
     from rich.text import Text

@@ -28,8 +28,8 @@ def sharing_heats(
     """These sources, and those that have tests on their heats."""
     found = connection.execute(
         f"SELECT DISTINCT source_id FROM {schema}.source_heats WHERE heat_id IN"
-        f" (SELECT heat_id FROM {schema}.source_heats WHERE source_id IN (SELECT unnest(?::TEXT[])))",
-        [sorted(sources)],
+        f" (SELECT heat_id FROM {schema}.source_heats WHERE list_contains(?, source_id))",
+        [sorted(sources) or [""]],
     )
     return sources | {source for (source,) in found.fetchall()}
 

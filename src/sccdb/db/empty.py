@@ -14,7 +14,8 @@ import duckdb
 import platformdirs
 
 from sccdb.atomic import staged
-from sccdb.db import FORMAT, reader
+from sccdb.db import FORMAT
+from sccdb.db.connection import connect
 
 
 def user_cache() -> Path:
@@ -38,13 +39,13 @@ def write_empty(path: Path) -> None:
     else:
         from sccdb.db.create import create
 
-        with duckdb.connect(path, config={**reader.NO_EXTENSIONS}) as connection:
+        with connect(path) as connection:
             create(connection)
             connection.execute("CHECKPOINT")
         # A cache that cannot be written costs only time.
         with suppress(OSError), staged(kept) as draft:
             shutil.copyfile(path, draft)
-    with duckdb.connect(path, config={**reader.NO_EXTENSIONS}) as connection:
+    with connect(path) as connection:
         connection.execute(
             f"INSERT INTO meta VALUES ('format', {FORMAT}), ('build', '{code_stamp()}')"
         )

@@ -1,17 +1,18 @@
 """Reading the database without locking it, changing it, or reaching outside it."""
 
 import re
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from sccdb.db import FORMAT, sql, user_views
+from sccdb.db.connection import connect
 from sccdb.errors import DataError, UsageError
 
-NO_EXTENSIONS = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 # PIVOT is a MULTI. This list only gives a clear message: the connection itself cannot write.
 _READ_ONLY = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN, duckdb.StatementType.MULTI)
 
@@ -39,15 +40,31 @@ class Database:
         self.connection, self.broken_views = connection, broken_views
 
     def run(self, query: str, params: Sequence[object] | None = None) -> duckdb.DuckDBPyConnection:
+        self.check(query)
+        return self.connection.execute(query, params)
+
+    def check(self, query: str) -> list[duckdb.Statement]:
+        """Refuse a query that would change something, or that names a broken view."""
         for name, fault in self.broken_views.items():
             if re.search(rf"(?i)\b{re.escape(name)}\b", query):
                 raise DataError(f"Mend views/{name}.sql: {fault}")
         statements = self.connection.extract_statements(query)
-        if not statements or any(statement.type not in _READ_ONLY for statement in statements):
+        if not statements or any(self.explained(s).type not in _READ_ONLY for s in statements):
             raise UsageError(
                 "Queries are read-only: give a SELECT. Data changes through its source."
             )
-        return self.connection.execute(query, params)
+        return statements
+
+    def explained(self, statement: duckdb.Statement) -> duckdb.Statement:
+        """What an EXPLAIN explains, and with ANALYZE would run: its longest tail that parses."""
+        if statement.type == duckdb.StatementType.EXPLAIN:
+            for start, _ in duckdb.tokenize(statement.query):
+                with suppress(duckdb.ParserException, IndexError):
+                    tail = statement.query.encode()[start:].decode(errors="replace")
+                    inner = self.connection.extract_statements(tail)[0]
+                    if inner.type != statement.type:
+                        return inner
+        return statement
 
 
 @contextmanager
@@ -59,7 +76,11 @@ def reading(
         raise Unopenable(
             f"There is no database in {path.parent} yet. Run `scc ingest` to build it."
         )
-    with duckdb.connect(":memory:", config={**NO_EXTENSIONS, **(settings or {})}) as connection:
+    with (
+        # A sealed connection may still read its spill folder, which is by default the user's .tmp.
+        tempfile.TemporaryDirectory() as spill,
+        connect(temp_directory=spill, **settings or {}) as connection,
+    ):
         try:
             connection.execute(f"ATTACH {sql.text(path)} AS scc (TYPE duckdb, READ_ONLY); USE scc")
             stamps(connection)
@@ -79,5 +100,8 @@ def reads_simulated(path: Path, views: Path, query: str) -> bool:
     """Whether a SELECT draws on the schema `simulated`, through however many views."""
     # The optimiser answers some queries from statistics, and their plans then name no table.
     with reading(path, views, {"enable_optimizer": False}) as database:
-        plans = database.run(f"EXPLAIN (FORMAT JSON) {query}").fetchall()
+        (statement,) = database.check(query)
+        plans = database.run(
+            f"EXPLAIN (FORMAT JSON) {database.explained(statement).query}"
+        ).fetchall()
     return any('"Table": "scc.simulated.' in plan for _, plan in plans)

@@ -7,6 +7,7 @@ from pathlib import Path
 import duckdb
 
 from sccdb.db import reader, sql
+from sccdb.db.connection import connect
 from sccdb.errors import DataError
 from sccdb.schemas import KINDS, TASKS
 
@@ -57,8 +58,7 @@ def reading(folder: Path, scratch: Path) -> Iterator[reader.Database]:
 
     Its DuckDB file is never opened: that holds SQL, and somebody else wrote it.
     """
-    config = {**reader.NO_EXTENSIONS, "temp_directory": str(scratch / "spill")}
-    with duckdb.connect(":memory:", config=config) as connection:  # type: ignore[arg-type]
+    with connect(temp_directory=str(scratch / "spill")) as connection:
         try:
             paths = define(connection, "main", folder)
             statements = ["CREATE SCHEMA simulated"]

@@ -8,7 +8,7 @@ from pathlib import Path
 import duckdb
 
 from sccdb.db import sql
-from sccdb.db.reader import NO_EXTENSIONS
+from sccdb.db.connection import connect
 
 
 @contextmanager
@@ -16,11 +16,8 @@ def scratch(memory_limit: str = "600MB") -> Iterator[duckdb.DuckDBPyConnection]:
     """An empty database on disk, so that a large table costs little memory."""
     with (
         tempfile.TemporaryDirectory() as folder,
-        duckdb.connect(
-            Path(folder, "scratch.duckdb"), config={**NO_EXTENSIONS, "memory_limit": memory_limit}
-        ) as connection,
+        connect(Path(folder, "scratch.duckdb"), memory_limit=memory_limit) as connection,
     ):
-        connection.execute("SET enable_progress_bar = false")
         yield connection
 
 

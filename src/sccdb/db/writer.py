@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from sccdb.db import SCHEMAS, reader, sql, user_views
+from sccdb.db.connection import connect
 from sccdb.db.empty import write_empty
 
 if TYPE_CHECKING:
@@ -126,8 +127,6 @@ def drafting(path: Path, start_from: Path | None, trial: bool = False) -> Iterat
         shutil.copyfile(start_from, path)
     else:
         write_empty(path)
-    with duckdb.connect(
-        path, config={**reader.NO_EXTENSIONS, "memory_limit": _MEMORY_LIMIT}
-    ) as connection:
-        connection.execute("SET enable_progress_bar = false")
+    # Its many statements are short, and quicker on the calling thread.
+    with connect(path, memory_limit=_MEMORY_LIMIT, external_threads=1) as connection:
         yield (Trial if trial else Draft)(connection)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from sklearn.tree import ExtraTreeRegressor
 
 from sccdb.zoo.heatwise.design import Array, Index
 
@@ -34,6 +33,9 @@ class Forest:
         rng: np.random.Generator,
     ) -> tuple[Self, Array]:
         """The forest, and each test's predictions by the trees that never saw its group."""
+        # Predicting needs only the arrays, and scikit-learn takes a second to import.
+        from sklearn.tree import ExtraTreeRegressor
+
         # The last column is never split on. It lets a tree grow where no input varies.
         x = np.ascontiguousarray(np.pad(inputs, [(0, 0), (0, 1)]), dtype=np.float32)
         groups = group.max() + 1

@@ -14,7 +14,7 @@ QUIET = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
-PATIENCE_MS = 60_000
+PATIENCE_MS = 30_000
 _IDLE = """() => {
     const busy = !document.querySelector('[data-test-script-state="notRunning"] h2')
         || document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]');
@@ -57,7 +57,7 @@ def pick(page, label, option):
     box.click()
     box.fill(option)
     page.get_by_role("option").filter(has_text=option).first.click()
-    page.keyboard.press("Escape")
+    page.evaluate("document.activeElement.blur()")
 
 
 def choose(page, label, option):

@@ -79,7 +79,7 @@ def reading(
     with (
         # A sealed connection may still read its spill folder, which is by default the user's .tmp.
         tempfile.TemporaryDirectory() as spill,
-        connect(temp_directory=spill, **settings or {}) as connection,
+        connect(**{"temp_directory": spill, **(settings or {})}) as connection,
     ):
         try:
             connection.execute(f"ATTACH {sql.text(path)} AS scc (TYPE duckdb, READ_ONLY); USE scc")

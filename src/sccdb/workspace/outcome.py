@@ -6,7 +6,7 @@ from typing import Any, Literal
 from sccdb.errors import DataError
 from sccdb.etl.findings import Finding, summarise
 
-Status = Literal["added", "replaced", "refreshed", "unchanged", "invalid"]
+Status = Literal["added", "replaced", "refreshed", "unchanged", "removed", "invalid"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class SourceOutcome:
     def summary(self, trial: bool = False) -> str:
         if self.status == "unchanged":
             return f"{self.source_id}: unchanged"
+        if self.status == "removed":
+            return f"{self.source_id}: {'would be ' * trial}removed"
         errors = sum(finding.severity == "error" for finding in self.findings)
         if self.status == "invalid":
             return f"{self.source_id}: {errors} error{'s' * (errors != 1)}; nothing is stored"

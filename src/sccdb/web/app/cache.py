@@ -36,7 +36,7 @@ def cached(keep: int = 8) -> Callable[[Reading], Reading]:
 
 @cached(1)
 def is_empty(workspace: Workspace) -> bool:
-    if not workspace.database_path.exists() and not any(workspace.raw_dir.glob("*/")):
-        return True
+    if not workspace.database_path.exists():
+        return not any(workspace.raw_dir.glob("*/"))
     with workspace.database() as database:
         return not any(database.run(f"FROM {name}.sources").fetchall() for name in SCHEMAS)

@@ -1,5 +1,6 @@
 """What surrounds every page: navigation, next steps for an empty workspace, and faults."""
 
+import threading
 from functools import partial
 from importlib import import_module, resources
 
@@ -17,6 +18,8 @@ PAGES = {
     "sql": "SQL",
 }
 """Each module of `pages`, which is also its address, and its title."""
+# Two threads that import one circular library at once can each find it half made.
+_IMPORTING = threading.Lock()
 _STYLE = resources.files(__package__).joinpath("style.css").read_text(encoding="utf-8")
 _ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">'
@@ -44,10 +47,11 @@ def show(workspace: Workspace) -> None:
 def _page(workspace: Workspace, name: str) -> None:
     st.header(PAGES[name], anchor=False)
     with ui.guarded():
+        with _IMPORTING:
+            page = import_module(f"{__package__}.pages.{name}")
         if cache.is_empty(workspace):
             _next_steps(name)
-    with ui.guarded():
-        import_module(f"{__package__}.pages.{name}").show(workspace)
+        page.show(workspace)
 
 
 def _next_steps(name: str) -> None:
@@ -61,6 +65,6 @@ def _next_steps(name: str) -> None:
 
 
 def warm_up() -> None:
-    """Import the slow libraries while the browser starts."""
-    for name in ("pandas", "matplotlib.figure", "pyarrow", "duckdb"):
-        import_module(name)
+    """Import the first page's libraries while the browser starts."""
+    with _IMPORTING:
+        import_module(f"{__package__}.pages.explore")

@@ -9,7 +9,7 @@ module, or pass it through `literal`. The options of a selectbox or multiselect,
 import html
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from io import BytesIO
@@ -22,6 +22,7 @@ from sccdb.errors import SccError
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
+    from streamlit.delta_generator import DeltaGenerator
 
 PAGES = "shell.pages"
 # Streamlit would resample a wider image, slowly.
@@ -30,12 +31,14 @@ _WIDEST_PIXELS = 1450
 _EASEL = ThreadPoolExecutor(1, "easel")
 # Links, emoji and arrows are found after escapes are undone, so an invisible joiner breaks them.
 _PATTERNS = re.compile(r"(?i)(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=[-<>~])(?=[-=>])")
+# No more than must be: a screen reader speaks a label's backslashes.
+_MARKUP = re.compile(r"[][\\`*<>&$~|#]|(?<![^\W_])_|_(?![^\W_])|^[-+]|(?<=\d)[.)](?= |$)")
 
 
 def literal(text: object) -> str:
     """Text for a place that reads Markdown, on one line."""
     broken = _PATTERNS.sub("\u2060", " ".join(str(text).split()))
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", broken)
+    return _MARKUP.sub(r"\\\g<0>", broken)
 
 
 def _block(text: object, look: str, role: str = "") -> None:
@@ -95,26 +98,41 @@ def guarded() -> Iterator[None]:
         )
 
 
-def table(rows: "pd.DataFrame", **options: Any) -> Any:
+def table(
+    rows: "pd.DataFrame", digits: int = 6, labels: Mapping[str, str] | None = None, **options: Any
+) -> Any:
     """`st.dataframe`, with unknowns blank. Left alone it would show a rate of 3e-8 as 0."""
-    numbers = {
-        str(name): st.column_config.NumberColumn(format="%.6g")
-        for name in rows.select_dtypes("floating")
-    }
-    options["column_config"] = numbers | options.get("column_config", {})
+    columns = {name: st.column_config.Column(label) for name, label in (labels or {}).items()}
+    for name in (str(name) for name, type in rows.dtypes.items() if type.kind == "f"):
+        sizes = rows[name].head(1000).abs().dropna()
+        # %g would set 0.0000014 beside 6.6e-7.
+        tiny = len(sizes) and 0 < sizes.max() < 1e-3
+        format = f"%.{digits // 2}e" if tiny else f"%.{digits}g"
+        columns[name] = st.column_config.NumberColumn((labels or {}).get(name), format=format)
+    options["column_config"] = columns | options.get("column_config", {})
     return st.dataframe(rows, **{"hide_index": True, "placeholder": "", **options})
 
 
+def number(label: str, key: str, placeholder: str, place: "DeltaGenerator") -> float | None:
+    """A number that may be left blank. The label is plain text."""
+    return place.number_input(
+        literal(label),
+        value=None,
+        format="%g",
+        placeholder=placeholder,
+        key=key,
+        persist_state="session",
+    )
+
+
 def png(figure: "Figure") -> bytes:
-    """Drawn once, where `savefig` would draw twice, and hardly compressed."""
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from PIL import Image
+    """Hardly compressed: it has not far to go."""
+    from sccdb.web.charts.raster import picture
 
     def draw() -> bytes:
-        figure.set_dpi(min(150, _WIDEST_PIXELS // figure.get_figwidth()))
-        pixels, size = FigureCanvasAgg(figure).print_to_buffer()
         file = BytesIO()
-        Image.frombytes("RGBA", size, pixels).convert("RGB").save(file, "png", compress_level=1)
+        dpi = min(150, int(_WIDEST_PIXELS / figure.get_figwidth()))
+        picture(figure, dpi).save(file, "png", compress_level=1)
         return file.getvalue()
 
     return _EASEL.submit(draw).result()

@@ -2,6 +2,15 @@
 
 from sccdb.workspace.exploration.coverage import Coverage, coverage
 from sccdb.workspace.exploration.scatter import Scatter, scatter
-from sccdb.workspace.exploration.view import View, list_views, load_view
+from sccdb.workspace.exploration.view import View, choices, list_views, load_view
 
-__all__ = ["Coverage", "Scatter", "View", "coverage", "list_views", "load_view", "scatter"]
+__all__ = [
+    "Coverage",
+    "Scatter",
+    "View",
+    "choices",
+    "coverage",
+    "list_views",
+    "load_view",
+    "scatter",
+]

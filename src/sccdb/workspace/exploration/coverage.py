@@ -29,6 +29,7 @@ def coverage(view: View, by: str | None = "source_id", every_column: bool = Fals
     result = Coverage(
         subject=view.name, simulated=view.simulated, tests=len(view.rows), by=grouping
     )
+    result.notes += view.notes
     columns = _columns(view, every_column)
     imputed = pd.DataFrame({v.name: view.imputed(v.name) for v in columns})
     present = pd.DataFrame({v.name: _present(view, v.name) for v in columns})

@@ -56,19 +56,21 @@ def _meant(model: Published, view: View) -> np.ndarray:
     return meant
 
 
-def overlay(view: View, name: str, x: str, grid: Floats, given: Mapping[str, float]) -> Overlay:
-    """A condition that is not given is the median of the tests that the curve is meant for."""
+def typical_conditions(view: View, name: str, x: str) -> dict[Variable, float]:
+    """What a curve must hold fixed, each at the median of the tests that the curve is meant for."""
     model = published_model(name)
-    card, meant = model.card, _meant(model, view)
-    declared = model.problem.kind.columns
     inputs = {feature.name: feature for feature in model.problem.features}
     # NUREG-0313 does not depend on temperature, but holds only near one.
-    inputs |= {n: Variable.of(declared[n]) for n in card["domain"] if n not in inputs}
-    conditions = {
-        variable: given[n] if n in given else _typical(numbers(view.rows, n)[meant])
-        for n, variable in inputs.items()
-        if n != x
-    }
+    declared = model.problem.kind.columns
+    inputs |= {n: Variable.of(declared[n]) for n in model.card["domain"] if n not in inputs}
+    meant = _meant(model, view)
+    return {v: _typical(numbers(view.rows, n)[meant]) for n, v in inputs.items() if n != x}
+
+
+def overlay(view: View, name: str, x: str, grid: Floats, given: Mapping[str, float]) -> Overlay:
+    model = published_model(name)
+    card, typical = model.card, typical_conditions(view, name, x)
+    conditions = {variable: given.get(variable.name, value) for variable, value in typical.items()}
     rows = pd.DataFrame({x: grid, **{v.name: value for v, value in conditions.items()}})
     answer = model.predict(rows)
     lines: dict[int | None, Floats] = {card["percentile"]: numbers(answer, card["target"])}

@@ -13,7 +13,8 @@ from sccdb.db.reader import Database, reads_simulated
 from sccdb.errors import SccError, UsageError
 from sccdb.physics.base import Range
 from sccdb.schemas import KINDS, TASKS, Kind, Task
-from sccdb.workspace.selection import FEWEST_ROWS, _with_stored_columns
+from sccdb.schemas.common import ELEMENTS, elements
+from sccdb.workspace.selection import FEWEST_ROWS, with_stored_columns
 from sccdb.workspace.store import Store
 from sccdb.zoo.dataset import numbers
 from sccdb.zoo.problem import Variable
@@ -31,6 +32,7 @@ _LABELS = {
     "imputed_columns": "Imputed columns",
     "inexact_columns": "Inexact columns",
 }
+_NAMES, _MAIN_ELEMENTS = ("heat_label", "alloy"), elements("Cr Ni Mo")
 _NUMERIC = ("floating", "integer", "decimal", "mixed-integer-float")
 
 
@@ -45,6 +47,8 @@ class View:
     kind: Kind | None = field(default=None, repr=False)
     task: Task | None = field(default=None, repr=False)
     notes: tuple[str, ...] = ()
+    dropped_bounds: tuple[str, ...] = ()
+    """The stored bounds of results that a user's view shows without them."""
 
     def variable(self, name: str) -> Variable:
         if name not in self.variables:
@@ -67,6 +71,23 @@ class View:
         answers = [name in listed.split(", ") for listed in lists.categories] + [False]
         return np.array(answers)[lists.codes]
 
+    def query(self) -> tuple[str, list[object]]:
+        """SQL and parameters that give just these rows, as `Workspace.export` takes them."""
+        built_in = self.name.removeprefix("simulated.") in (*KINDS, *TASKS)
+        view = self.name if built_in else sql.name(self.name)
+        if self.kind is None:
+            numbered = "row_number() OVER () - 1 IN (SELECT unnest(?::BIGINT[]))"
+            return f"FROM (FROM {view} ORDER BY ALL) QUALIFY {numbered}", [self.rows.index.tolist()]
+        filled = f"COLUMNS(lambda c: c IN ({', '.join(map(sql.text, self.rows))}))"
+        chosen = "record_id IN (SELECT unnest(?::VARCHAR[]))"
+        if built_in:
+            return f"SELECT {filled} FROM {view} WHERE {chosen}", [self.rows["record_id"].tolist()]
+        # A number must not leave without its bound, even if the user's view drops that.
+        bounds = "".join(f", t.{name}" for name in self.dropped_bounds)
+        tests = f"{'simulated.' * self.simulated}{self.kind.name}"
+        joined = f"SELECT v.*{bounds} FROM {view} v JOIN {tests} t USING (record_id) WHERE {chosen}"
+        return joined, [self.rows["record_id"].tolist()]
+
     def filter(
         self,
         among: Mapping[str, Collection[str]] | None = None,
@@ -84,6 +105,19 @@ class View:
                 span = Range(-np.inf if low is None else low, np.inf if high is None else high)
                 keep &= span.contains(numbers(self.rows, name))
         return self if keep.all() else replace(self, rows=self.rows[keep])
+
+
+def choices(view: View, name: str) -> dict[str, str]:
+    """The words of a column, each as it is offered in a filter. A heat is also described, because
+    its id may be no more than a hash of its composition."""
+    names = {word: word for word in view.words(name).unique()}
+    if name == "heat_id" and view.kind:
+        firsts = view.rows.drop_duplicates(name).set_index(name)
+        for heat, row in firsts.filter([*_NAMES, *_MAIN_ELEMENTS]).to_dict("index").items():
+            words = [row[n] for n in _NAMES if isinstance(row.get(n), str)]
+            shares = [f"{row[n]:g}{ELEMENTS[n].label}" for n in _MAIN_ELEMENTS if row.get(n, 0) > 0]
+            names[heat] = " · ".join([*(words or filter(None, [" ".join(shares)])), str(heat)])
+    return dict(sorted(names.items(), key=lambda item: item[1]))
 
 
 class Listed(NamedTuple):
@@ -126,15 +160,23 @@ def usual_view(views: Mapping[str, Listed]) -> str:
     return next((n for n in measured if (views[n].rows or 0) >= FEWEST_ROWS), next(iter(views)))
 
 
-def load_view(store: Store, name: str) -> View:
-    """A kind's view, a task view, either of them under `simulated.`, or a user's own."""
+def load_view(store: Store, name: str, most: int | None = None) -> View:
+    """A kind's view, a task view, either of them under `simulated.`, or a user's own.
+
+    A built-in view with more than `most` rows gives a repeatable sample of so many.
+    """
     plain = name.removeprefix("simulated.")
     schema = "main" if plain == name else "simulated"
     if plain in KINDS or plain in TASKS:
         kind, task = TASKS[plain] if plain in TASKS else (KINDS[plain], None)
         joined = ", ".join(f"nullif(array_to_string({n}, ', '), '') AS {n}" for n in _LISTS)
-        rows = store.query(f"SELECT * REPLACE ({joined}) FROM {schema}.{plain}")
-        return _of_tests(store, View(name, rows, {}, schema == "simulated", kind, task))
+        tests, notes = f"{schema}.{plain}", []
+        if most and (count := store.query(f"SELECT count(*) FROM {tests}").iat[0, 0]) > most:
+            sample = f"SELECT record_id FROM {tests} ORDER BY hash(record_id) LIMIT {most:d}"
+            tests += f" WHERE record_id IN ({sample}) ORDER BY record_id"
+            notes.append(f"This is a random sample of the view's {count:,} rows.")
+        rows = store.query(f"SELECT * REPLACE ({joined}) FROM {tests}")
+        return _of_tests(store, View(name, rows, {}, schema != "main", kind, task, tuple(notes)))
     if store.view_sql(name) is None:
         raise UsageError(f"There is no view {name!r}. Choose from: {', '.join(list_views(store))}.")
     return _own_view(store, name)
@@ -143,10 +185,11 @@ def load_view(store: Store, name: str) -> View:
 def _own_view(store: Store, name: str) -> View:
     """Bounds and imputations come from the stored tests, even if the view leaves them out."""
     query = f"FROM {sql.name(name)}"
-    shown = store.query(query)
+    # In a fixed order, so that a row's number finds it again.
+    shown = store.query(f"{query} ORDER BY ALL")
     simulated = reads_simulated(store.database_path, store.views_dir, query)
     try:
-        kind, _, rows, computed = _with_stored_columns(store, name, shown)
+        kind, _, rows, computed = with_stored_columns(store, name, shown)
     except SccError:
         note = (
             "Its rows are not single tests of one kind, each with its record_id. So units, imputed"
@@ -170,7 +213,11 @@ def _own_view(store: Store, name: str) -> View:
         and f"{column}_bound" not in view.rows
         and any(f"{result.name}_bound" in view.rows for result in kind.results)
     ]
-    return replace(view, variables=first | view.variables, notes=tuple(notes))
+    bounds = (f"{column}_bound" for column in shown)
+    dropped = tuple(b for b in bounds if b in kind.columns and b in view.rows and b not in shown)
+    return replace(
+        view, variables=first | view.variables, notes=tuple(notes), dropped_bounds=dropped
+    )
 
 
 def _of_tests(store: Store, view: View, changed: Collection[str] = ()) -> View:

@@ -187,5 +187,5 @@ def test_ctrl_c_stops_a_runaway_query_quietly(ws):
     )
     query = "select count(*) from range(100000000000) where hash(range) = 1"
     command = [sys.executable, "-c", script, "query", query, "-w", ws.root]
-    stopped = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    stopped = subprocess.run(command, capture_output=True, text=True, timeout=30)
     assert (stopped.returncode, stopped.stderr) == (130, "")

@@ -10,8 +10,6 @@ import duckdb
 _SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
-    # A calling thread that takes part in the work notices Ctrl-C only when its part is done.
-    "external_threads": 0,
 }
 
 

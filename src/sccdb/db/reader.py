@@ -3,6 +3,7 @@
 import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -41,7 +42,13 @@ class Database:
 
     def run(self, query: str, params: Sequence[object] | None = None) -> duckdb.DuckDBPyConnection:
         self.check(query)
-        return self.connection.execute(query, params)
+        # A thread that is inside DuckDB may not notice Ctrl-C until its work is done.
+        with ThreadPoolExecutor(1) as aside:
+            try:
+                return aside.submit(self.connection.execute, query, params).result()
+            except KeyboardInterrupt:
+                self.connection.interrupt()
+                raise
 
     def check(self, query: str) -> list[duckdb.Statement]:
         """Refuse a query that would change something, or that names a broken view."""

@@ -127,6 +127,5 @@ def drafting(path: Path, start_from: Path | None, trial: bool = False) -> Iterat
         shutil.copyfile(start_from, path)
     else:
         write_empty(path)
-    # Its many statements are short, and quicker on the calling thread.
-    with connect(path, memory_limit=_MEMORY_LIMIT, external_threads=1) as connection:
+    with connect(path, memory_limit=_MEMORY_LIMIT) as connection:
         yield (Trial if trial else Draft)(connection)

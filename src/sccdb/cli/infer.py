@@ -126,6 +126,8 @@ def _print(result: "Inferred", format: Format) -> None:
 
 def _readable(table: "pd.DataFrame") -> "pd.DataFrame":
     """Each probability with its interval, as `28% (21 to 37)`."""
+    from sccdb.workspace.results import percent
+
     table = table.drop(columns=["label", "low", "high", "simulated"], errors="ignore")
     for name in [name for name in table if str(name).endswith("probability")]:
         stem = str(name).removesuffix("probability")
@@ -134,19 +136,12 @@ def _readable(table: "pd.DataFrame") -> "pd.DataFrame":
                 table[name], table.pop(f"{stem}lower"), table.pop(f"{stem}upper"), strict=True
             )
             table[name] = [
-                "" if p != p else f"{_percent(p):>3}% ({_percent(low)} to {_percent(high)})"
+                "" if p != p else f"{percent(p):>3}% ({percent(low)} to {percent(high)})"
                 for p, low, high in ends
             ]
             table = table.rename(columns={name: f"{stem.rstrip('_') or name} (95% interval)"})
     if "prior" in table:
-        table["prior"] = [f"{_percent(share):>3}%" for share in table["prior"]]
+        table["prior"] = [f"{percent(share):>3}%" for share in table["prior"]]
     if "reason" in table and table["in_domain"].all():
         table = table.drop(columns=["in_domain", "reason"])
     return table
-
-
-def _percent(share: float) -> str:
-    """A small risk is never shown as none, nor a large one as certain."""
-    if 0 < share < 0.005 or 0.995 <= share < 1 - 1e-9:
-        return "<1" if share < 0.5 else ">99"
-    return f"{100 * share:.0f}"

@@ -12,6 +12,7 @@ from sccdb.errors import UsageError
 from sccdb.web.charts import (
     classification,
     comparison,
+    discovery,
     imputers,
     inference,
     influence,
@@ -22,6 +23,7 @@ from sccdb.web.charts import (
     sweeps,
 )
 from sccdb.web.text import inert
+from sccdb.workspace.discovered import Discovered
 from sccdb.workspace.results import Assessment, Comparison, Inferred, ModelExplanation, Result
 
 INDEX = "index.txt"
@@ -33,6 +35,8 @@ def figures(result: Result) -> Iterator[tuple[str, Figure]]:
     charts: list = []
     if isinstance(result, Assessment):
         charts = [("path", life.depth_against_time)]
+    elif isinstance(result, Discovered):
+        yield from discovery.figures(result)
     elif isinstance(result, Inferred):
         charts = [
             ("map", inference.risk_map),

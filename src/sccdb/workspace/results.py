@@ -13,6 +13,13 @@ ALL = "all tests"
 SIMULATED = "SIMULATED DATA: this shows the method, and says nothing of real metal."
 
 
+def percent(share: float) -> str:
+    """A small risk is never shown as none, nor a large one as certain."""
+    if 1e-9 < share < 0.005 or 0.995 <= share < 1 - 1e-9:
+        return "<1" if share < 0.5 else ">99"
+    return f"{100 * share:.0f}"
+
+
 @dataclass(kw_only=True, eq=False)
 class Result:
     subject: str
@@ -48,6 +55,8 @@ class Inferred(Result):
     """Against the ISO 15156-3 limits, or empty where they do not apply."""
     reason: str
     """Why the evidence is outside the model's domain, if it is."""
+    doubts: list[str]
+    """Those of the notes that say that the network has not proved itself."""
     varied: list[str] = field(default_factory=list, repr=False)
     """The conditions in which the scenarios differ from the evidence."""
     map_axes: tuple[str, str] | None = field(default=None, repr=False)

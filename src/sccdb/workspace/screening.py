@@ -15,6 +15,7 @@ from sccdb.physics import sour
 from sccdb.physics.base import Floats, Range
 from sccdb.workspace.evidence import Evidence, Reader, in_words
 from sccdb.workspace.results import Inferred
+from sccdb.zoo.card import network_doubts
 from sccdb.zoo.dataset import labels, numbers
 from sccdb.zoo.distribution import Normal
 from sccdb.zoo.domain import outside
@@ -44,6 +45,12 @@ class Screening:
         self.neighbours = Neighbours(self.rows, self.reader.variables)
         self.seen = {name: numbers(rows, name) for name in self.network.outcomes}
         self.heat = pd.factorize(rows["fold_group"])[0]
+        # To three figures, so that a test at 1000.3 ppm vouches for a question about 1000.
+        self.ranges = {
+            name: Range(min(low, float(f"{low:.3g}")), max(high, float(f"{high:.3g}")))
+            for name, (low, high) in model.domain.ranges.items()
+        }
+        self.doubts = network_doubts(model.card)
         self.has_limits = model.family == "duplex" and "h2s_bar" in model.problem.names
 
     def nodes(self) -> pd.DataFrame:
@@ -83,6 +90,7 @@ class Screening:
             simulated_tests_near=int(found.get("simulated_tests_near", 0)),
             iso=found.get("iso_15156", ""),
             reason=found["reason"],
+            doubts=self.doubts,
             notes=notes,
         )
         result.add("answer", self._by_outcome(result, found))
@@ -129,12 +137,19 @@ class Screening:
             for i in range(len(cases))
         ]
         near = np.array([self.neighbours.near(case) for case in cases])
+        middles = pd.DataFrame(
+            {
+                name: [network.nodes[name].as_value(case.get(name)) for case in cases]
+                for name in given
+            },
+            index=range(len(cases)),
+        )
         table: dict[str, Any] = {}
         for outcome in network.outcomes:
             is_asked = np.array([outcome not in case for case in cases])
             chance = np.where(is_asked, [belief[outcome][1] for belief in beliefs], np.nan)
             others = {name: values for name, values in given.items() if name != outcome}
-            doubt = network.outcome_doubt(others, len(cases), outcome)
+            doubt = network.outcome_doubt(others, middles, outcome)
             doubt = np.hypot(doubt, _DOUBT_OUTSIDE * (np.array(reasons) != ""))
             for column, values in chances(Normal(logit(chance), doubt)).items():
                 table[f"{outcome}_{column}"] = values
@@ -160,12 +175,11 @@ class Screening:
             is_flag = name in self.reader.variables and self.reader.variables[name].type == "flag"
             return float(finding == "yes") if is_flag else finding
 
-        domain = self.model.domain
         ends = [
             {n: end(n, f, which) for n, f in case.items()} for case in cases for which in (0, 1)
         ]
         frame = pd.DataFrame(ends, index=range(len(ends)))
-        found = outside(frame, domain.ranges, domain.terms, "the training rows'")
+        found = outside(frame, self.ranges, self.model.domain.terms, "the training rows'")
         return [
             "; ".join(dict.fromkeys(a + b)) for a, b in zip(found[::2], found[1::2], strict=True)
         ]
@@ -283,8 +297,6 @@ class Screening:
         return notes
 
     def _caveats(self, asked: set[str], backward: bool) -> list[str]:
-        from sccdb.zoo.card import network_doubts
-
         network, features, notes = self.network, self.model.problem.names, []
         if idle := [name for name in features if name in asked - network.influential]:
             notes.append(
@@ -300,4 +312,4 @@ class Screening:
                 "Likely conditions reflect which tests were run, and are no safe limits. Ask "
                 "forward for the risk in any of them."
             )
-        return [*notes, *network_doubts(self.model.card), SCREEN]
+        return [*notes, *self.doubts, SCREEN]

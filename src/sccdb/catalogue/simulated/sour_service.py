@@ -72,8 +72,8 @@ _CHLORIDE: list[studies.Style] = [
 ]
 
 
-def table() -> pd.DataFrame:
-    sim = Studies("sour service", SEED, TESTS, heats=140, studies=28, laboratories=14)
+def table(seed: int = SEED) -> pd.DataFrame:
+    sim = Studies("sour service", seed, TESTS, heats=140, studies=28, laboratories=14)
     grade, test = sim.pick(sim.heat, "2205", "2205", *_ANALYSES), sim.test
     analysis = sim.analyses(grade, _ANALYSES)
     cold_work = sim.pick(test, 0.0, 0.0, 10.0, 20.0, 30.0)
@@ -122,7 +122,15 @@ def table() -> pd.DataFrame:
 def _outcome(
     sim: Studies, effects: Mapping[str, Effect], causes: Mapping[str, np.ndarray]
 ) -> np.ndarray:
-    log_odds = sim.scatter(SCATTER)
+    return sim.chance(sim.test, probability(effects, causes, sim.scatter(SCATTER)))
+
+
+def probability(
+    effects: Mapping[str, Effect], causes: Mapping[str, np.ndarray], offset: np.ndarray
+) -> np.ndarray:
+    """`offset` is what the heat and the laboratory add to the log odds."""
+    log_odds = offset
     for name, (slope, centre, log) in effects.items():
-        log_odds += slope * (np.log10(causes[name] / centre) if log else causes[name] - centre)
-    return sim.chance(sim.test, 1 / (1 + np.exp(-log_odds)))
+        shift = np.log10(causes[name] / centre) if log else causes[name] - centre
+        log_odds = log_odds + slope * shift
+    return 1 / (1 + np.exp(-log_odds))

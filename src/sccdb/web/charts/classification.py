@@ -31,7 +31,7 @@ def _by_outcome(
 ) -> tuple[Figure, Iterator[tuple[Axes, str, pd.DataFrame]]]:
     """A square panel for each outcome, with its diagonal."""
     groups = list(comparison.tables[table].groupby("outcome", sort=False))
-    size = (max(6.5, 5.2 * len(groups)), 5.9)
+    size = (max(6.5, 5.2 * len(groups)), 6.4)
     figure = style.frame(comparison, title, size, f"{_folds(comparison)} {note}")
     panels = style.panels(figure, len(groups))
     for axes, (outcome, _) in zip(panels, groups, strict=True):

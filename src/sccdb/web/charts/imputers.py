@@ -43,9 +43,7 @@ def distributions(comparison: Comparison) -> Figure:
         def shares(values: np.ndarray, edges: np.ndarray = edges) -> np.ndarray:
             return np.histogram(np.clip(values, edges[0], edges[-1]), edges)[0] / len(values)
 
-        axes.stairs(
-            shares(seen), edges, fill=True, color="#C9CDD2", label=style.observed(comparison)
-        )
+        axes.stairs(shares(seen), edges, fill=True, color="#C9CDD2", label="observed")
         for name, own in rows.groupby("imputer", sort=False):
             values = own["imputed"].to_numpy()
             axes.stairs(shares(values), edges, color=_INKS[str(name)], linewidth=1.6, label=name)

@@ -12,12 +12,13 @@ from matplotlib.patheffects import withStroke
 from sccdb.physics import sour
 from sccdb.physics.base import Floats, Range
 from sccdb.web.charts import style
-from sccdb.workspace.results import Inferred
+from sccdb.workspace.results import Inferred, percent
 from sccdb.workspace.screening import MAP_AXES, SCREEN
 
 MOST_SCENARIOS = 60
 _MOST_TESTS = 1500
 _HALO = [withStroke(linewidth=2.6, foreground="white")]
+_LEGEND: dict = {"loc": "upper left", "mode": "expand", "ncols": 2, "fontsize": 8, "frameon": False}
 _LIMIT = "#0B3D91"
 
 
@@ -30,13 +31,17 @@ def _given(result: Inferred, without: Iterable[str] = ()) -> str:
     return f"Given {'; '.join(said)}. " * bool(said) + "Other conditions are as in the tests."
 
 
+def _caveats(result: Inferred) -> str:
+    return " ".join([*result.doubts, SCREEN])
+
+
 def risk_map(result: Inferred) -> Figure:
     assert result.map_axes
     table, (across, up) = result.tables["map"], result.map_axes
     note = (
         f"{_given(result, result.map_axes)} Each cell gives the probability in percent, with its "
-        f"95% interval. Markers: the {'simulated ' * result.simulated}tests near the given "
-        f"conditions. {SCREEN}"
+        f"95% interval. Bins are drawn at one size. Markers: the {'simulated ' * result.simulated}tests near the given "
+        f"conditions. {_caveats(result)}"
     )
     figure = style.frame(result, "Risk map", (1.6 + 6.4 * len(result.outcomes), 7.2), note)
     panels = style.panels(figure, len(result.outcomes))
@@ -57,8 +62,8 @@ def risk_map(result: Inferred) -> Figure:
             if not counts[j, i]:
                 axes.add_patch(Rectangle((i, j), 1, 1, fill=False, hatch="//", ec="#80868B", lw=0))
             look: dict = {"ha": "center", "path_effects": _HALO, "zorder": 6}
-            said = f"{100 * lower[j, i]:.0f}–{100 * upper[j, i]:.0f}"
-            axes.text(i + 0.5, j + 0.5, f"{100 * value:.0f}", fontsize=10, weight="bold", **look)
+            said = f"{percent(lower[j, i])}–{percent(upper[j, i])}"
+            axes.text(i + 0.5, j + 0.5, percent(value), fontsize=10, weight="bold", **look)
             axes.text(i + 0.5, j + 0.44, said, fontsize=7, va="top", **look)
         axes.grid(False)
         for axis, name, edges in ((axes.xaxis, across, x), (axes.yaxis, up, y)):
@@ -70,14 +75,7 @@ def risk_map(result: Inferred) -> Figure:
         key = [*_tests(axes, result, outcome), *_limits(axes, result), *_asked(axes, result)]
         if not counts.all():
             key.append(Patch(fill=False, hatch="//", ec="#80868B", label="No test in this cell"))
-        axes.legend(
-            handles=key,
-            loc="upper left",
-            bbox_to_anchor=(0, -0.1),
-            ncols=2,
-            fontsize=8,
-            frameon=False,
-        )
+        axes.legend(handles=key, bbox_to_anchor=(0, -0.1, 1, 0), **_LEGEND)
     figure.colorbar(mesh, ax=panels, aspect=35, pad=0.02, label="Probability (%)")
     return figure
 
@@ -103,7 +101,7 @@ def _tests(axes: Axes, result: Inferred, outcome: str) -> list:
     assert result.map_axes
     tests, key = result.tables["map_tests"].dropna(subset=outcome), []
     shown = tests.sample(min(len(tests), _MOST_TESTS), random_state=0)
-    size = 22 if len(shown) < 200 else 9
+    size = 22 if len(result.tables["map_tests"]) < 200 else 10
     noun = style.noun(result.variables[outcome])
     for seen, said in ((False, f"No {noun}"), (True, noun[0].upper() + noun[1:])):
         x, y = (_place(result, n, shown.loc[shown[outcome] == seen, n]) for n in result.map_axes)
@@ -123,8 +121,7 @@ def _limits(axes: Axes, result: Inferred) -> list[Line2D]:
     for name, (h2s, chloride) in classes.items():
         corner = {"h2s_bar": [h2s, h2s, 0], "chloride_ppm": [0, chloride, chloride]}
         at = [_place(result, axis, corner[axis]) for axis in result.map_axes or ()]
-        said = f"ISO 15156-3, {name}: {h2s:.2g} bar"
-        said += f", {_tick(chloride)} ppm" * bool(np.isfinite(chloride))
+        said = f"ISO 15156-3 limit, {name}"
         if h2s < _edges(result, "h2s_bar")[0]:
             said, at = f"{said} (off the map)", [np.array([])] * 2
         ends = slice(None if chloride < _edges(result, "chloride_ppm")[-1] else 2)
@@ -174,7 +171,7 @@ def scenarios(result: Inferred) -> Figure:
     table = table.head(MOST_SCENARIOS)
     outcomes = [name for name in result.variables if f"{name}_probability" in table]
     figure = style.frame(
-        result, "Scenarios", style.rows_size(len(table) + 1, 11.5), f"{note} {SCREEN}"
+        result, "Scenarios", style.rows_size(len(table) + 1, 11.5), f"{note} {_caveats(result)}"
     )
     panels = style.panels(figure, max(len(outcomes), 1), sharey=True)
     for axes, outcome in zip(panels, outcomes, strict=False):

@@ -1,5 +1,7 @@
 """A Bayesian network: its picture, the strength of its arcs, and each node's effect."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -9,6 +11,7 @@ from matplotlib.patches import FancyArrowPatch
 from sccdb.web.charts import style
 from sccdb.workspace.results import ModelExplanation
 
+_CLEARANCE = 0.16
 _KINDS = {
     "From an outcome": style.BLUE,
     "Between conditions: helps to predict an outcome": style.PINK,
@@ -35,18 +38,25 @@ def _key(figure: Figure, arcs: pd.DataFrame) -> None:
 
 
 def _places(outcomes: list[str], conditions: list[str], arcs: pd.DataFrame) -> dict[str, complex]:
-    """Outcomes in the middle. Conditions in a ring, swapped until their arcs are short."""
+    """Outcomes in the middle. Conditions in a ring, swapped until arcs are short and clear."""
     angles = np.pi / 2 + 2 * np.pi * (np.arange(len(conditions)) + 0.5) / max(len(conditions), 1)
     ring = 1.5 * np.cos(angles) + 1j * np.sin(angles)
-    middle = 0.9 * (np.arange(len(outcomes)) - (len(outcomes) - 1) / 2) / max(len(outcomes) - 1, 1)
-    places = dict(zip([*outcomes, *conditions], [*middle + 0j, *ring], strict=True))
+    middle = (
+        0.45 * (len(outcomes) > 1) * -np.exp(2j * np.pi * np.arange(len(outcomes)) / len(outcomes))
+    )
+    places = dict(zip([*outcomes, *conditions], [*middle, *ring], strict=True))
     ends = list(zip(arcs["parent"], arcs["child"], strict=True))
 
+    def crosses(start: complex, end: complex, node: complex) -> bool:
+        along = (node - start) / (end - start)
+        return 0.01 < along.real < 0.99 and abs(along.imag * abs(end - start)) < _CLEARANCE
+
     def length(at: dict[str, complex]) -> float:
-        return sum(abs(at[a] - at[b]) ** 2 for a, b in ends)
+        hits = sum(crosses(at[a], at[b], node) for a, b in ends for node in at.values())
+        return sum(abs(at[a] - at[b]) ** 2 for a, b in ends) + 10 * hits
 
     while True:
-        swaps = (places | {a: places[b], b: places[a]} for a in conditions for b in conditions)
+        swaps = (places | {a: places[b], b: places[a]} for a, b in combinations(conditions, 2))
         best = min(swaps, key=length, default=places)
         if length(best) > length(places) - 1e-9:
             return places
@@ -67,7 +77,7 @@ def network(explanation: ModelExplanation) -> Figure:
     )
     figure = style.frame(explanation, "Bayesian network", (10.5, 8), note)
     axes = figure.subplots()
-    axes.set(xlim=(-1.85, 1.85), ylim=(-1.5, 1.15))
+    axes.set(xlim=(-1.85, 1.85), ylim=(-1.42, 1.12))
     axes.axis("off")
     places, boxes = _places(outcomes, conditions, arcs), {}
     for name, at in places.items():
@@ -130,8 +140,10 @@ def effects(explanation: ModelExplanation) -> Figure:
     names = list(table.groupby("node")["span"].max().sort_values(ascending=False).index)
     note = (
         "The change in mean probability when every test is moved from a node's first state to its "
-        "last, with the other conditions held. A direct effect holds the other outcome too, so it "
-        "leaves out what acts through pitting. These are associations in the tests."
+        "last, with the other conditions held. These are associations in the tests."
+    )
+    note += " A direct effect holds the other outcomes too, a total one does not." * (
+        len(groups) > 1
     )
     size = style.rows_size(len(names) + 2, max(7.5, 2.5 + 3.2 * len(groups)))
     figure = style.frame(explanation, "Effects", size, note)
@@ -140,7 +152,7 @@ def effects(explanation: ModelExplanation) -> Figure:
         change = 100 * rows.set_index("node")["change"].reindex(names)
         inks = np.where(change > 0, style.RED, style.BLUE).tolist()
         bars = axes.barh(range(len(names)), change, 0.7, color=inks)
-        axes.bar_label(bars, fmt=lambda v: f"{v:+z.0f}".replace("-", "−"), padding=3, fontsize=8)
+        axes.bar_label(bars, fmt=lambda v: style.signed(round(v, 0) + 0), padding=3, fontsize=8)
         axes.axvline(0, color=style.GREY, linewidth=0.8)
         axes.margins(x=0.15)
         axes.grid(False, axis="y")

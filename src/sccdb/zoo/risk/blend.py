@@ -51,7 +51,10 @@ class Blend(Classifier):
         return np.mean([member.log_odds(x) for member in self.members.values()], axis=0)
 
     def doubt(self, x: pd.DataFrame) -> Floats:
-        return np.mean([member.doubt(x) for member in self.members.values()], axis=0)
+        """That of a mixture, so it grows where the three disagree."""
+        found = [member.predict(x) for member in self.members.values()]
+        within = np.mean([one.deviation**2 for one in found], axis=0)
+        return np.sqrt(within + np.var([one.mean for one in found], axis=0))
 
     def facts(self) -> dict[str, Any]:
         return {

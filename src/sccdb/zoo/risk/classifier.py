@@ -52,10 +52,12 @@ def heat_scatter(probability: Floats, seen: Floats, heat: Labels) -> float:
 
     If a heat's log odds are off by u, its excess of yeses has mean u V and variance V, where V is
     its binomial variance. So the squared excess has mean V + τ² V², which is solved for τ.
+    Yeses and noes say little of τ, so this gives its upper 97.5% limit.
     """
     stated = ~np.isnan(seen)
     which, p = pd.factorize(heat[stated])[0], probability[stated]
     excess, variance = np.bincount(which, seen[stated] - p), np.bincount(which, p * (1 - p))
     weight = (1 + _USUAL_VARIANCE * variance) ** -2
     surplus = (weight * (excess**2 - variance)).sum()
-    return float(np.sqrt(max(surplus, 0) / (weight * variance**2).sum()))
+    error = np.sqrt(2 * ((weight * variance) ** 2).sum())
+    return float(np.sqrt((max(surplus, 0) + 1.96 * error) / (weight * variance**2).sum()))

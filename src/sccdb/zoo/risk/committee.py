@@ -86,7 +86,7 @@ class Committee(Classifier):
         return {
             "oversampled by SMOTE-NC": "yes" if any(self.shifts) else "no",
             "calibration of log odds": f"slope {self.slope:.2f}, intercept {self.intercept:z.2f}",
-            "scatter between heats (log odds)": round(self.scatter, 2),
+            "scatter between heats, at most (log odds)": round(self.scatter, 2),
         }
 
     def save(self, folder: Path) -> None:

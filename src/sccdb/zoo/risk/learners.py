@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -18,7 +19,8 @@ def _with_both(matrix: Floats, y: Floats) -> tuple[Floats, Floats]:
 
 @dataclass(frozen=True)
 class Trees:
-    booster: Any
+    raw: bytes
+    """As XGBoost saves it. Asking a blend's network then need not import the library."""
     defaults: ClassVar[dict[str, Any]] = {
         "n_estimators": 150,
         "max_depth": 3,
@@ -38,7 +40,14 @@ class Trees:
         parameters = {name: settings.get(name, usual) for name, usual in cls.defaults.items()}
         rounds = parameters.pop("n_estimators")
         parameters |= {"objective": "binary:logistic", "max_bin": 64, "seed": seed}
-        return cls(xgboost.train(parameters, xgboost.DMatrix(*_with_both(matrix, y)), rounds))
+        booster = xgboost.train(parameters, xgboost.DMatrix(*_with_both(matrix, y)), rounds)
+        return cls(bytes(booster.save_raw()))
+
+    @cached_property
+    def booster(self) -> Any:
+        import xgboost
+
+        return xgboost.Booster(model_file=bytearray(self.raw))
 
     def _predict(self, matrix: Floats, **what: bool) -> Floats:
         import xgboost
@@ -56,13 +65,11 @@ class Trees:
         return self._predict(matrix, pred_interactions=True)[:, :-1, :-1]
 
     def save(self, stem: Path) -> None:
-        stem.with_suffix(".ubj").write_bytes(self.booster.save_raw())
+        stem.with_suffix(".ubj").write_bytes(self.raw)
 
     @classmethod
     def load(cls, stem: Path) -> Self:
-        import xgboost
-
-        return cls(xgboost.Booster(model_file=bytearray(stem.with_suffix(".ubj").read_bytes())))
+        return cls(stem.with_suffix(".ubj").read_bytes())
 
 
 @dataclass(frozen=True, eq=False)

@@ -119,7 +119,7 @@ class BayesianNetwork(Classifier):
     def _search(self, tests: Tests, counts: Counts, shap: Shap) -> Search:
         folds, conditions = splits(tests, "heat", seed=self.seed), self.conditions
         rules = self.required, self.forbidden, self.settings["margin"]
-        search = Search(counts, self.outcomes, folds, tests.fold_group, *rules)
+        search = Search(counts, self.likelihoods(tests.x), folds, tests.fold_group, *rules)
         for arc in combinations(self.outcomes, 2):
             search.offer([arc], "both outcomes")
         for name in conditions:
@@ -127,6 +127,10 @@ class BayesianNetwork(Classifier):
                 search.offer([(outcome, name)], "SHAP importance")
         for pair in strongest(shap.interaction, conditions, 0)[:_PAIRS_TRIED]:
             search.offer([pair, pair[::-1]], "SHAP interaction")
+        # An effect that was lost in the noise at first may show once the others are allowed for.
+        for name in (name for name in conditions if search.parents[name]):
+            for outcome in shap.outcomes_of(name):
+                search.offer([(outcome, name)], "SHAP importance")
         search.prune()
         ordered = [name for name in conditions if self.nodes[name].variable.type != "text"]
         # An arc leads away from what bears on the outcomes, and so changes their odds least.
@@ -162,7 +166,7 @@ class BayesianNetwork(Classifier):
     def likelihoods(self, x: pd.DataFrame) -> dict[str, Floats]:
         """Of the conditions alone, so that no outcome of a test can inform its prediction."""
         nodes = (self.nodes[name] for name in self.conditions)
-        return {node.name: node.certainly(node.codes(x[node.name])) for node in nodes}
+        return {node.name: node.likelihoods(x[node.name]) for node in nodes}
 
     def posteriors(
         self, given: Mapping[str, Floats], cases: int, asked: Sequence[str], resampled: bool = False
@@ -181,16 +185,33 @@ class BayesianNetwork(Classifier):
         joint = self.posteriors(self.likelihoods(x), len(x), self.outcomes)[:, 0]
         return dict(zip(self.outcomes, each_yes(joint, len(self.outcomes)).T, strict=True))
 
-    def outcome_doubt(self, given: Mapping[str, Floats], cases: int, outcome: str) -> Floats:
-        """Over resamples of the heats, and from one heat to the next."""
-        resampled = each_yes(self.posteriors(given, cases, [outcome], resampled=True), 1)[..., 0]
-        return np.hypot(resampled.std(axis=1, ddof=1), self.scatter[self.outcomes.index(outcome)])
+    def outcome_doubt(
+        self, given: Mapping[str, Floats], values: pd.DataFrame, outcome: str
+    ) -> Floats:
+        """Over resamples of the heats, from one heat to the next, and past the outermost bins.
+
+        `values` has a row for each case, with the numbers that are known better than by their bins.
+        Beyond an outer bin's centre the answer stays flat, though the trend may go on.
+        """
+
+        def log_odds(changes: Mapping[str, Floats], resampled: bool = False) -> Floats:
+            joint = self.posteriors({**given, **changes}, len(values), [outcome], resampled)
+            return each_yes(joint, 1)[..., 0]
+
+        binned, drift = log_odds({})[:, 0], np.zeros(len(values))
+        for node in (self.nodes[name] for name in given if name in values):
+            if node.edges and node.name in self.influential:
+                beside, share = node.leaning(values[node.name].to_numpy(float))
+                if (beyond := np.minimum(share, 0)).any():
+                    drift += beyond * (log_odds({node.name: node.certainly(beside)})[:, 0] - binned)
+        variance = log_odds({}, resampled=True).var(axis=1, ddof=1) + drift**2
+        return np.sqrt(variance + self.scatter[self.outcomes.index(outcome)] ** 2)
 
     def log_odds(self, x: pd.DataFrame) -> Floats:
         return self.outcome_log_odds(x)[self.outcomes[0]]
 
     def doubt(self, x: pd.DataFrame) -> Floats:
-        return self.outcome_doubt(self.likelihoods(x), len(x), self.outcomes[0])
+        return self.outcome_doubt(self.likelihoods(x), x, self.outcomes[0])
 
     def facts(self) -> dict[str, Any]:
         scatters = zip(self.outcomes, self.scatter, strict=True)
@@ -198,7 +219,9 @@ class BayesianNetwork(Classifier):
             "arcs": [f"{arc.parent} → {arc.child}" for arc in self.arcs] or "none helped",
             "arcs tried": len(self.trials),
             "nodes with no effect": [name for name in self.nodes if name not in self.influential],
-            "scatter between heats (log odds)": [f"{name} {sd:.2f}" for name, sd in scatters],
+            "scatter between heats, at most (log odds)": [
+                f"{name} {sd:.2f}" for name, sd in scatters
+            ],
         }
 
     def save(self, folder: Path) -> None:

@@ -37,7 +37,7 @@ def effects(network: BayesianNetwork, values: pd.DataFrame, seed: int) -> pd.Dat
         tests = values.dropna(subset=others) if kind == "direct" else values
         tests = tests.sample(min(len(tests), _MOST_TESTS), random_state=seed)
         nodes = [network.nodes[name] for name in held]
-        given = {node.name: node.certainly(node.codes(tests[node.name])) for node in nodes}
+        given = {node.name: node.likelihoods(tests[node.name]) for node in nodes}
         for node in nodes:
             means = np.array(
                 [

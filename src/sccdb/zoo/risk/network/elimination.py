@@ -25,6 +25,8 @@ def posterior(
     sizes = [tables[name].shape[-1] for name in parents]
     factors = [(tables[n], [number[name] for name in (*parents[n], n)]) for n in parents]
     factors += [(values, [number[name]]) for name, values in likelihoods.items()]
+    # With the long, leading axes innermost in memory, einsum runs several times as fast.
+    factors = [(np.asfortranarray(values, float), axes) for values, axes in factors]
 
     def around(node: int) -> list[int]:
         return sorted({other for _, axes in factors if node in axes for other in axes} - {node})
@@ -42,7 +44,8 @@ def posterior(
 
 def _product(factors: list[tuple[Floats, list[int]]], kept: list[int]) -> Floats:
     operands: list[Any] = [part for values, axes in factors for part in (values, [..., *axes])]
-    return np.einsum(*[*operands, [..., *kept]])
+    operands.append([..., *kept])
+    return np.einsum(*operands, order="F")
 
 
 def each_yes(joint: Floats, count: int) -> Floats:

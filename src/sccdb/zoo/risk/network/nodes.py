@@ -1,7 +1,7 @@
 """A node's states: the bins of a number, or the terms of a text or a yes or no."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Self, TypeAlias
 
@@ -28,8 +28,10 @@ class Node:
     terms: tuple[str, ...] = ()
     edges: tuple[float, ...] = ()
     """The least value seen, each cut, and the greatest. A bin includes its upper edge."""
-    scores: tuple[float, ...] = ()
-    """Each bin's mean, in standard deviations of the whole."""
+    centres: tuple[float, ...] = ()
+    """Each bin's mean, as `placed`."""
+    tests: tuple[int, ...] = ()
+    """One more than each bin holds."""
 
     @classmethod
     def fit(
@@ -49,11 +51,11 @@ class Node:
             cuts = sorted([*cuts, cut])
         draft = cls(variable, edges=(float(seen[0]), *cuts, float(seen[-1])))
         placed, codes = draft.placed(seen), draft.codes(pd.Series(seen))
-        # The middle of a bin counts as one test, so that an empty bin has a score too.
+        # The middle of a bin counts as one test, so that an empty bin has a centre too.
         middles = np.convolve(draft.placed(draft.edges), [0.5, 0.5], "valid")
         sums, counts = (np.bincount(codes, each, len(middles)) for each in (placed, None))
-        scores = ((sums + middles) / (counts + 1) - placed.mean()) / (placed.std() or 1)
-        return cls(variable, edges=draft.edges, scores=tuple(scores.tolist()))
+        centres = (sums + middles) / (counts + 1)
+        return replace(draft, centres=tuple(centres.tolist()), tests=tuple((counts + 1).tolist()))
 
     @property
     def name(self) -> str:
@@ -73,13 +75,15 @@ class Node:
         cuts = [f"{float(f'{cut:.3g}'):g}" for cut in self.edges[1:-1]]
         if len(set(cuts)) < len(cuts):
             cuts = [f"{cut:g}" for cut in self.edges[1:-1]]
-        return [f"≤ {cuts[0]}", *(f"{a} to {b}" for a, b in pairwise(cuts)), f"> {cuts[-1]}"]
+        first = cuts[0] if self.edges[0] == self.edges[1] else f"≤ {cuts[0]}"
+        return [first, *(f"{a} to {b}" for a, b in pairwise(cuts)), f"> {cuts[-1]}"]
 
     @property
     def basis(self) -> Floats:
         """The states as numbers, for a trend across them: one column if they have an order."""
         if not self.terms:
-            return np.array(self.scores)[:, None]
+            centres = np.array(self.centres)[:, None]
+            return (centres - centres.mean()) / centres.std()
         return np.array([[-1.0], [1.0]]) if len(self) == 2 else np.eye(len(self))
 
     def placed(self, values: Any) -> Floats:
@@ -101,22 +105,59 @@ class Node:
         """The likelihood of each state for each code. A blank favours none."""
         return np.vstack([np.eye(len(self)), np.ones(len(self))])[codes]
 
+    def leaning(self, values: Floats) -> tuple[NDArray[np.intp], Floats]:
+        """The bin beside each value's own, and how far the value lies towards that bin's centre.
+
+        Beyond the centre of the first or the last bin, the distance is negative.
+        """
+        own, centres = self.codes(pd.Series(values)), np.array(self.centres)
+        offset = self.placed(np.clip(values, self.edges[0], self.edges[-1])) - centres[own]
+        step = np.where(offset > 0, 1, -1)
+        beside = np.where((own + step >= 0) & (own + step < len(self)), own + step, own - step)
+        share = np.nan_to_num(offset) / np.where(own == BLANK, 1, centres[beside] - centres[own])
+        return np.where(own == BLANK, BLANK, beside), np.clip(share, -2, 1)
+
+    def likelihoods(self, values: pd.Series) -> Floats:
+        """For each value. A number is shared between the two bins whose centres it lies between.
+
+        People ask about round values, which lie on a bin's edge, where its own answer is worst.
+        """
+        own = self.certainly(self.codes(values))
+        if self.terms:
+            return own
+        beside, share = self.leaning(values.to_numpy(float))
+        share = np.maximum(share, 0)[:, None]
+        # Or the fuller of the two bins would outweigh the other.
+        mixed = ((1 - share) * own + share * self.certainly(beside)) / self.tests
+        return np.where(values.isna().to_numpy()[:, None], 1.0, mixed / mixed.max(axis=1)[:, None])
+
     def likelihood(self, finding: Finding | None) -> Floats:
         """For a range, the share of each bin that it covers."""
         if not isinstance(finding, Range):
             code = self.terms.index(finding) if finding in self.terms else BLANK
             return self.certainly(np.array([code]))[0]
-        low, high = np.clip(finding, self.edges[0], self.edges[-1])
+        if np.isnan(value := self.as_value(finding)):
+            return self._covered(finding)
+        return self.likelihoods(pd.Series([value]))[0]
+
+    def as_value(self, finding: Finding | None) -> float:
+        """The middle of a range that is a part of one bin, or is beyond them all. Otherwise NaN."""
+        if not isinstance(finding, Range):
+            return np.nan
+        covered = self._covered(finding)
+        if finding.low == finding.high or (np.count_nonzero(covered) < 2 and covered.max() < 1):
+            return float(np.clip(finding, self.edges[0], self.edges[-1]).mean())
+        return np.nan
+
+    def _covered(self, span: Range) -> Floats:
         edges = self.placed(self.edges)
-        covered, widths = np.diff(np.clip(edges, *self.placed([low, high]))), np.diff(edges)
-        if not covered.any():
-            return self.certainly(self.codes(pd.Series([high])))[0]
-        single = finding.contains(self.edges[1:]).astype(float)
+        covered, widths = np.diff(np.clip(edges, *self.placed(span))), np.diff(edges)
+        single = span.contains(self.edges[1:]).astype(float)
         return np.divide(covered, widths, out=single, where=widths > 0)
 
     @classmethod
     def from_json(cls, state: dict[str, Any]) -> Self:
-        lists = (tuple(state[name]) for name in ("terms", "edges", "scores"))
+        lists = (tuple(state[name]) for name in ("terms", "edges", "centres", "tests"))
         return cls(Variable(**state["variable"]), *lists)
 
 

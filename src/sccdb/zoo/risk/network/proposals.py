@@ -11,7 +11,7 @@ from sccdb.zoo.models._inputs import varying_terms
 from sccdb.zoo.risk.learners import Trees
 from sccdb.zoo.risk.outcomes import Tests
 
-_EXPLAINED_ROWS = 300
+_EXPLAINED_ROWS, _PAIRED_ROWS = 500, 100
 _QUICK_TREES = {"n_estimators": 80, "learning_rate": 0.1, "colsample_bytree": 1.0}
 
 
@@ -31,8 +31,9 @@ class Shap:
         for outcome, seen in zip(tests.outcomes, tests.seen.T, strict=True):
             stated = ~np.isnan(seen)
             trees = Trees.fit(matrix[stated], seen[stated], _QUICK_TREES, seed)
-            pairs = encoder.by_pair(problem, trees.interactions(sample))
-            importance[outcome.name] = np.abs(pairs.sum(axis=2)).mean(axis=0)
+            single = encoder.by_feature(problem, trees.contributions(sample)[:, :-1])
+            pairs = encoder.by_pair(problem, trees.interactions(sample[:_PAIRED_ROWS]))
+            importance[outcome.name] = np.abs(single).mean(axis=0)
             interaction.append(np.abs(pairs).mean(axis=0))
         names = problem.names
         return cls(pd.DataFrame(importance, names), pd.DataFrame(sum(interaction), names, names))

@@ -1,7 +1,7 @@
 """Choosing arcs: one is kept only if it improves the answers for held-out heats."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
@@ -73,21 +73,24 @@ class Search:
     def __init__(
         self,
         counts: Counts,
-        outcomes: Sequence[str],
+        given: Mapping[str, Floats],
         folds: list[Split],
         heat: Labels,
         required: Sequence[Arc],
         forbidden: Sequence[Arc],
         margin: float,
     ) -> None:
-        """An arc helps if its gain is above `margin` standard errors."""
+        """`given` has the likelihoods of the conditions, and the other nodes are the outcomes.
+
+        An arc helps if its gain is above `margin` standard errors.
+        """
         in_training = np.array([np.isin(np.arange(len(heat)), train) for train, _ in folds], float)
-        self.counts, self.outcomes = replace(counts, weights=in_training), list(outcomes)
+        self.counts, self.given = replace(counts, weights=in_training), given
+        self.outcomes = [name for name in counts.nodes if name not in given]
         self.held_out, self.heat = [test for _, test in folds], pd.factorize(heat)[0]
         self.forbidden, self.margin = {frozenset(arc) for arc in forbidden}, margin
         self.trials = {arc: Trial(*arc, "the user", 0.0, 0.0, True) for arc in required}
         self.required = set(required)
-        self.likelihoods = {n: node.certainly(counts.codes[n]) for n, node in counts.nodes.items()}
         self._tables: dict[tuple[str, tuple[str, ...]], Floats] = {}
         self._joints: dict[frozenset[Arc], Floats] = {}
 
@@ -137,7 +140,7 @@ class Search:
         self.trials[arc] = Trial(*arc, "correlation", *gain, kept)
 
     def _helps(self, gain: Gain) -> bool:
-        return gain.mean > self.margin * gain.error + 1e-9
+        return gain.mean > self.margin * gain.error
 
     def _allowed(self, arc: Arc) -> bool:
         parents = [*self.parents[arc[1]], arc[0]]
@@ -155,7 +158,7 @@ class Search:
 
     def _summed(self, change: Floats) -> Gain:
         by_heat = np.bincount(self.heat, change - change.mean())
-        return Gain(float(change.mean()), float(np.linalg.norm(by_heat) / len(change)))
+        return Gain(*np.round([change.mean(), np.linalg.norm(by_heat) / len(change)], 9).tolist())
 
     def _table(self, child: str, parents: tuple[str, ...]) -> Floats:
         if (child, parents) not in self._tables:
@@ -177,7 +180,7 @@ class Search:
             joint = np.empty((len(self.heat), *[2] * len(self.outcomes)))
             for fold, rows in enumerate(self.held_out):
                 tables = {name: self._table(name, parents[name])[fold] for name in parents}
-                given = {n: self.likelihoods[n][rows] for n in parents if n not in self.outcomes}
+                given = {name: self.given[name][rows] for name in parents if name in self.given}
                 joint[rows] = posterior(parents, tables, given, self.outcomes)
             self._joints[arcs] = joint
         return self._joints[arcs]
@@ -186,5 +189,6 @@ class Search:
         """Each test's log probability of the outcomes that it reports."""
         chance = self._joint(arcs)
         for outcome in self.outcomes:
-            chance = np.einsum("nk...,nk->n...", chance, self.likelihoods[outcome])
+            reported = self.counts.nodes[outcome].certainly(self.counts.codes[outcome])
+            chance = np.einsum("nk...,nk->n...", chance, reported)
         return np.log(chance)

@@ -21,6 +21,7 @@ from sccdb.physics.base import (
 )
 
 CAO_NAME = "cao-2022"
+CAO_EQUIVALENT = "Cr + 40.3 V + 2.3 Si + 10.7 Ni - 1.5 Mn"
 CAO_DOMAIN = {
     "cr_equivalent": Range(10.38, 30.319),
     "temperature_c": Range(400.0, 650.0),

@@ -81,7 +81,7 @@ class Assembly:
 
     def _held_out(self, table: Floats, subset: Subset) -> tuple[float, Floats]:
         squares, t = self.scatter.jackknife(table[:, subset], table[:, -1])
-        return np.log(max(squares, self.floor)), t
+        return float(np.log(np.maximum(squares, self.floor))), t
 
     @quiet
     def _extensions(self, subset: Subset) -> dict[Subset, float]:
@@ -98,7 +98,7 @@ class Assembly:
     def _judged(self, subset: Subset, to_beat: float) -> float:
         """Whitened errors show an effect within heats best, and plain ones an effect between."""
         white, t = self._held_out(self.white, subset)
-        if (t < self.least_t[list(subset)]).any():
+        if (np.abs(t) < self.least_t[list(subset)]).any():
             return np.inf
         plain, _ = self._held_out(self.plain, subset)
         score = len(self.white) / 2 * white + self.heats * plain + self._price(subset)
@@ -124,8 +124,19 @@ class Assembly:
             }
             beam = sorted(scores, key=scores.__getitem__)[:_BEAM]
             proposed += beam
-        to_beat, _ = self._held_out(self.plain, start)
+        to_beat, alone = self._held_out(self.plain, start)
+        signs = {i: np.sign(t) for i, t in zip(start, alone, strict=True) if i in self.expected}
         best = min(proposed, key=lambda subset: self._judged(subset, to_beat))
-        # An expected term goes only if it is smaller than its own standard error.
-        t = np.maximum(*(self._held_out(table, best)[1] for table in (self.white, self.plain)))
-        return [i for i, size in zip(best, t, strict=True) if size > 1 or i not in self.expected]
+        return list(self._pruned(best, signs))
+
+    def _pruned(self, subset: Subset, signs: dict[int, float]) -> Subset:
+        """Without any expected term that is within its standard error, or has changed its sign.
+
+        One that changes sign beside another term is only making up for that term.
+        """
+        white, plain = (self._held_out(table, subset)[1] for table in (self.white, self.plain))
+        return tuple(
+            i
+            for i, first, second in zip(subset, white, plain, strict=True)
+            if i not in signs or (signs[i] * second > 0 and max(abs(first), abs(second)) > 1)
+        )

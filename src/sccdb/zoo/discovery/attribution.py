@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
-import xgboost
 
 from sccdb.physics.base import Floats, Mask
 from sccdb.zoo.dataset import Labels
@@ -14,9 +14,9 @@ from sccdb.zoo.folds import group_splits
 SIGMAS = 3
 _COMMON = {"colsample_bynode": 0.5, "max_bin": 32, "nthread": 1, "base_score": 0.0}
 # Ranking symbols takes many rough fits; screening and SHAP values take a few close ones.
-_ROUGH = {"max_depth": 3, "learning_rate": 0.3}, 20
-_CLOSE = {"max_depth": 5, "learning_rate": 0.3}, 35
-_CLOSEST = {"max_depth": 4, "learning_rate": 0.15}, 100
+_ROUGH = {"max_depth": 3, "learning_rate": 0.4}, 15
+_CLOSE = {"max_depth": 5, "learning_rate": 0.35}, 28
+_CLOSEST = {"max_depth": 4, "learning_rate": 0.2}, 70
 _SELECTION_FOLDS, _SCREENING_FOLDS = 3, 5
 _MOST_KEPT, _FEWEST_SPARE = 10, 4
 
@@ -52,13 +52,17 @@ class Step:
 
 class _Trees:
     def __init__(self, x: Floats, y: Floats, recipe: tuple[dict, int], seed: int) -> None:
+        # Imported here, so that a saved formula answers without it.
+        import xgboost
+
+        self.matrix = partial(xgboost.DMatrix, nthread=1)
         self.centre, self.size = float(y.mean()), float(y.std()) or 1.0
-        matrix = xgboost.DMatrix(x, (y - self.centre) / self.size, nthread=1)
+        matrix = self.matrix(x, (y - self.centre) / self.size)
         self.booster = xgboost.train({**_COMMON, **recipe[0], "seed": seed}, matrix, recipe[1])
 
     def answer(self, x: Floats, **what: Any) -> Floats:
         """Measured from `centre`."""
-        return self.size * self.booster.predict(xgboost.DMatrix(x, nthread=1), **what).astype(float)
+        return self.size * self.booster.predict(self.matrix(x), **what).astype(float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +85,9 @@ class Boosting:
             for train, test in group_splits(heats, _SELECTION_FOLDS, self.seed)
         ]
         names, steps = list(self.symbols), []
-        while names:
+        # Trees on few heats are a blunt judge, so they leave some symbols for the later tests.
+        fewest = len(set(keep) & set(names)) + _FEWEST_SPARE
+        while True:
             x, squares, importance = self._matrix(names), 0.0, np.zeros(len(names))
             for train, test, rest in folds:
                 trees = _Trees(x[train], rest[train], _ROUGH, self.seed)
@@ -89,11 +95,12 @@ class Boosting:
                 squares += np.sum((rest[test] - trees.centre - parts.sum(axis=1)) ** 2)
                 importance += np.abs(parts[:, :-1]).sum(axis=0)
             steps.append(Step(tuple(names), float(np.sqrt(squares / len(x)))))
-            ranked = (names[i] for i in np.argsort(importance, kind="stable"))
-            if not (spare := [name for name in ranked if name not in keep]):
-                break
+            if len(names) <= fewest:
+                return steps
+            spare = [
+                names[i] for i in np.argsort(importance, kind="stable") if names[i] not in keep
+            ]
             names = [name for name in names if name not in spare[: max(len(spare) // 4, 1)]]
-        return steps
 
     def screen(self, names: Sequence[str]) -> tuple[Floats, Mask]:
         """Each row's error when it is held out but its heat is not, and those beyond 3σ."""
@@ -113,7 +120,6 @@ class Boosting:
 
 
 def best_step(steps: Sequence[Step]) -> Step:
-    """The least error, leaving a few symbols to spare: trees on few heats are a blunt judge."""
-    fewest = min(len(steps[0].names), len(steps[-1].names) + _FEWEST_SPARE)
-    allowed = [step for step in steps if fewest <= len(step.names) <= max(_MOST_KEPT, fewest)]
-    return min(reversed(allowed), key=lambda step: step.rmse)
+    """The least error, among the sets that are small enough to expand."""
+    allowed = [step for step in steps[:-1] if len(step.names) <= _MOST_KEPT]
+    return min([steps[-1], *allowed], key=lambda step: step.rmse)

@@ -15,7 +15,7 @@ from sccdb.physics.base import Floats, quiet
 from sccdb.zoo.dataset import Dataset
 from sccdb.zoo.discovery.equation import RESULT, Equation
 from sccdb.zoo.discovery.pipeline import SETTINGS, Discovery
-from sccdb.zoo.discovery.symbols import STORED_EQUIVALENT, element_named
+from sccdb.zoo.discovery.symbols import STORED_EQUIVALENT, element_named, takes_stored_equivalent
 from sccdb.zoo.distribution import Normal
 from sccdb.zoo.estimator import Estimator, read_json, write_json
 from sccdb.zoo.problem import Problem
@@ -47,7 +47,7 @@ class Formula(Estimator):
             raise UsageError("The setting minimum_leaf is at least 3: any two points are in line.")
 
     def fit(self, data: Dataset) -> None:
-        found = Discovery(data, self.settings, self.seed)
+        self.discovery = found = Discovery(data, self.settings, self.seed)
         self.equation, self.scale = found.equation, data.scale
         inputs = self.equation.inputs(data.x)
         fitted = self.equation.solve(inputs)[RESULT] * np.ones(len(data))
@@ -137,16 +137,7 @@ class Formula(Estimator):
             "\n".join(f"- {name}: {meaning}" for name, meaning in legend.items()),
             "In LaTeX:",
             latex,
-            *self.warnings(),
-        ]
-
-    def warnings(self) -> list[str]:
-        if STORED_EQUIVALENT not in (s.feature for s in self.equation.symbols.values()):
-            return []
-        return [
-            f"The equation uses {STORED_EQUIVALENT}, whose four published coefficients are not "
-            "counted. They were fitted on scw-oxidation-cao2022, so on that source's tests these "
-            "scores are not those of unseen heats."
+            *warnings(self.problem),
         ]
 
     def save(self, folder: Path) -> None:
@@ -165,3 +156,14 @@ class Formula(Estimator):
             self.background = {n: np.array(state["background"][n]) for n in self.equation.symbols}
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise DataError(f"The formula in {folder} is damaged: {error}.") from error
+
+
+def warnings(problem: Problem) -> list[str]:
+    """Whatever makes the scores less than they seem."""
+    if not takes_stored_equivalent(problem):
+        return []
+    return [
+        f"{STORED_EQUIVALENT} is offered to the formula. Its four published coefficients are not "
+        "counted, and were fitted on scw-oxidation-cao2022: on that source's tests, these scores "
+        "are not those of unseen heats."
+    ]

@@ -44,6 +44,8 @@ _ROUNDING = 0.002
 class Search:
     """SISSO's answer for one of a, Q and m, before the three are fitted together."""
 
+    size: int
+    """How many expressions were searched."""
     fits: list[sisso.Fit]
     offered: dict[Expression, int]
     """What screening kept, with the number of operations in each."""
@@ -207,7 +209,7 @@ class Discovery:
             fits = sisso.search(space, aim, _TERMS, _SCREENED, weights) if varies else []
             kept = [*range(len(free)), *(fits[-1].screened if fits else ())]
             found[part] = Search(
-                fits, {space.expression(i): int(space.operations[i]) for i in kept}
+                len(space), fits, {space.expression(i): int(space.operations[i]) for i in kept}
             )
         return found
 

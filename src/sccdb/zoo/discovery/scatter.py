@@ -70,7 +70,7 @@ class Scatter:
         return white, float(np.log1p(series * counts).sum() + np.log1p(heats * total).sum())
 
     def jackknife(self, columns: Floats, y: Floats) -> tuple[float, Floats]:
-        """Leaving out each heat in turn: the sum of squared errors, and each coefficient's |t|."""
+        """Leaving out each heat in turn: the sum of squared errors, and each coefficient's t."""
         basis, scales, turn = np.linalg.svd(columns, full_matrices=False)
         rank = int((scales > 1e-10 * scales[0]).sum())
         basis, back = basis[:, :rank], turn[:rank] / scales[:rank, None]
@@ -82,13 +82,13 @@ class Scatter:
         ]
         held_out = errors + (basis * shifts[self.heat]).sum(axis=1)
         deviation = np.sqrt(((shifts @ back) ** 2).sum(axis=0))
-        return float(held_out @ held_out), np.abs(y @ basis @ back) / (deviation + 1e-300)
+        return float(held_out @ held_out), y @ basis @ back / (deviation + 1e-300)
 
 
 def huber(columns: Floats, y: Floats) -> Floats:
     """Coefficients on which no single test has much pull."""
     size, weight = np.linalg.norm(columns, axis=0), np.ones(len(y))
-    for _ in range(20):
+    for _ in range(10):
         slopes = np.linalg.lstsq(columns / size * weight[:, None], y * weight)[0] / size
         errors = np.abs(y - columns @ slopes) + 1e-9 * y.std() + 1e-300
         weight = np.sqrt(np.minimum(1, _HUBER * np.median(errors) / errors))

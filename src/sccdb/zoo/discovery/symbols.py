@@ -74,16 +74,16 @@ class Symbol:
         return np.where(np.isnan(stated), self.blank, stated)
 
     def unit(self, problem: Problem) -> str:
-        return "K" if self.feature == TEMPERATURE else self._variable(problem).unit
+        return "K" if self.feature == TEMPERATURE else self.variable(problem).unit
 
     def meaning(self, problem: Problem) -> str:
-        variable, unit = self._variable(problem), self.unit(problem)
+        variable, unit = self.variable(problem), self.unit(problem)
         if variable.type != "number":
             return f"1 where {self.feature} is {self.term or 'true'}, else 0"
         said = variable.label + f" in {unit}" * bool(unit) + f", {self.low:.5g} to {self.high:.5g}"
         return said + "; 0 if an analysis omits it" * self.none_if_omitted
 
-    def _variable(self, problem: Problem) -> Variable:
+    def variable(self, problem: Problem) -> Variable:
         return problem.features[problem.names.index(self.feature)]
 
 
@@ -95,7 +95,7 @@ def _stated(x: pd.DataFrame, feature: str, term: str | None, none_if_omitted: bo
 
 
 def _analysed(x: pd.DataFrame) -> np.ndarray:
-    return x.filter(ELEMENTS).notna().any(axis=1).to_numpy()
+    return ~np.isnan(x[[name for name in x if name in ELEMENTS]].to_numpy(float)).all(axis=1)
 
 
 def _name(feature: str, term: str | None, taken: set[str]) -> str:
@@ -116,30 +116,37 @@ def element_named(text: object) -> Column:
     return ELEMENTS[name]
 
 
+def takes_stored_equivalent(problem: Problem) -> bool:
+    """Only when it is named in place of chromium: no task's own features are like that."""
+    return STORED_EQUIVALENT in problem.names and element("Cr") not in problem.names
+
+
 def symbols_of(problem: Problem, x: pd.DataFrame) -> tuple[dict[str, Symbol], dict[str, str]]:
     """The symbols by name, and why each of the other features has none."""
     symbols: dict[str, Symbol] = {}
-    unusable = {}
+    unusable, analysed = {}, _analysed(x)
     for feature in problem.features:
         name = feature.name
-        if name == STORED_EQUIVALENT and "cr_wt_pct" in problem.names:
-            unusable[name] = "its coefficients were fitted elsewhere, perhaps on these same tests"
+        if name == STORED_EQUIVALENT and not takes_stored_equivalent(problem):
+            unusable[name] = (
+                "its coefficients are the paper's, fitted on heats that may be held out"
+            )
             continue
-        omitted = name in ELEMENTS and bool((x[name].isna() & _analysed(x)).any())
-        omitted &= name not in _ALWAYS_THERE
+        omitted = name in ELEMENTS and name not in _ALWAYS_THERE
+        omitted = omitted and bool(x[name][analysed].isna().any())
         terms: list[str | None] = [None]
         if feature.type == "text":
             # The commonest term is the one that the others are measured from.
             counts = x[name].value_counts().sort_index().sort_values(ascending=False, kind="stable")
             terms = list(counts.index[1:_COMMONEST_TERMS])
-            unusable |= {} if terms else {name: "it does not vary"}
+            unusable |= {} if terms else {name: "one value in every row"}
         for term in terms:
             values = _stated(x, name, term, omitted)
             stated = values[np.isfinite(values)]
             if len(stated) < (1 - _MOST_BLANK) * len(values) and name not in (TEMPERATURE, TIME):
-                unusable[name] = "it is blank in most rows"
+                unusable[name] = "blank in most rows"
             elif len(set(stated)) < 2:
-                unusable[name] = "it does not vary"
+                unusable[name] = "one value in every row"
             else:
                 short = _name(name, term, set(symbols))
                 low, high, median = (float(f(stated)) for f in (np.min, np.max, np.median))

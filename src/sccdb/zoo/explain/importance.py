@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sccdb.physics.base import Floats
 from sccdb.zoo.dataset import Dataset
-from sccdb.zoo.explain.subject import Predict, Subject, numeric, subject_of
+from sccdb.zoo.explain.subject import Predict, Subject, answered, numeric, subject_of
 from sccdb.zoo.folds import splits
 from sccdb.zoo.model import Model
 from sccdb.zoo.problem import Problem
@@ -24,7 +24,7 @@ def refitted(
 ) -> Iterator[tuple[Predict, NDArray[np.intp]]]:
     """The model without each fold's heats, and that fold's measured rows. A curve needs no fit."""
     if not isinstance(model, TrainedModel):
-        yield subject_of(model).predict, np.flatnonzero(data.exact)
+        yield lambda x: answered(subject_of(model).predict(x)), np.flatnonzero(data.exact)
         return
     recipe = Recipe(model.name, model.estimator.seed, model.estimator.settings)
     for train, test in splits(data, "heat", seed=seed):

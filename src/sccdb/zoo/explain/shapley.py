@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from sccdb.physics.base import Floats
-from sccdb.zoo.explain.subject import Subject
+from sccdb.zoo.explain.subject import Subject, answered
 
 BACKGROUND_ROWS = 16
 SAMPLED_COALITIONS = 96
@@ -54,7 +54,7 @@ class _Mixer:
         distinct, which = np.unique(codes.astype(int), axis=0, return_inverse=True)
         columns = zip(self.levels.items(), distinct.T, strict=True)
         x = pd.DataFrame({name: levels[column] for (name, levels), column in columns})
-        return self.subject.predict(x)[which.ravel()]
+        return answered(self.subject.predict(x))[which.ravel()]
 
 
 def contributions(

@@ -8,12 +8,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from sccdb.errors import DataError
 from sccdb.physics.base import Floats
 from sccdb.zoo.encoding import Encoder
 from sccdb.zoo.explain import trees
 from sccdb.zoo.model import Model
 from sccdb.zoo.problem import Problem
-from sccdb.zoo.published import PublishedCurve
+from sccdb.zoo.published import PublishedCurve, PublishedFormula
 from sccdb.zoo.scale import Scale
 from sccdb.zoo.trained import TrainedModel
 
@@ -36,6 +37,8 @@ def subject_of(model: Model) -> Subject:
     if isinstance(model, PublishedCurve):
         percentile = 50 if 50 in model.curve.percentiles else None
         return Subject(model.problem, lambda x: scale_of(model).forward(model.rate(x, percentile)))
+    if isinstance(model, PublishedFormula):
+        return Subject(model.problem, lambda x: np.log10(model.predict(x)["median"].to_numpy()))
     assert isinstance(model, TrainedModel)
     own = model.estimator
     return Subject(
@@ -44,6 +47,17 @@ def subject_of(model: Model) -> Subject:
         own.contributions,
         partial(trees.interactions, model),
     )
+
+
+def answered(predictions: Floats) -> Floats:
+    """For methods that mix the inputs of different tests, which a fixed formula may refuse."""
+    if np.isnan(predictions).any():
+        raise DataError(
+            "This model gives no number for some mixtures of these tests' inputs, as near a pole, "
+            "so its answer cannot be split among them. Sweeps still show how it behaves: "
+            "`scc explain MODEL --only sweep`."
+        )
+    return predictions
 
 
 def scale_of(model: Model) -> Scale:

@@ -107,6 +107,8 @@ def test_a_failed_export_leaves_the_earlier_file(ws, scc, tmp_path):
     assert path.read_bytes() == before
     with pytest.raises(UsageError, match="parquet"):
         ws.export("from oxidation", tmp_path / "out.txt")
+    with pytest.raises(UsageError, match="own files"):
+        ws.export("from oxidation", ws.raw_dir / "t" / "t.csv")
 
 
 def test_a_plain_query_imports_no_pandas(ws):

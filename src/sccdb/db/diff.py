@@ -11,7 +11,7 @@ from sccdb.schemas import KINDS, Kind
 _ALL_PAIRS = 250_000
 _ROUNDS = 3
 _SAME_TEST = (
-    ("record_id", "NOT positional"),
+    ("record_id", "NOT numbered"),
     ("record_id, content", "true"),
     ("source_id, content", "true"),
     ("record_id, written_md5", "true"),
@@ -108,7 +108,7 @@ def _pair(connection: DuckDBPyConnection, kind: Kind) -> None:
     for side in "ab":
         connection.execute(f"""
             CREATE OR REPLACE TABLE {side}_all AS
-            SELECT record_id, source_id, table_no, row, written_md5, positional, content, placed
+            SELECT record_id, source_id, table_no, row, written_md5, numbered, content, placed
             FROM (SELECT record_id, hash({content}) AS content, locator AS placed
                   FROM {side}.{kind.name})
             JOIN {side}.records USING (record_id);
@@ -128,7 +128,7 @@ def _pair(connection: DuckDBPyConnection, kind: Kind) -> None:
 def _pair_edited(connection: DuckDBPyConnection, kind: Kind) -> int:
     """Rows that differ in one cell are one test. So are rows in the same place among their
     neighbours, if either the results or the conditions all agree."""
-    sizes = [connection.sql(f"FROM {side}_left WHERE positional").shape[0] for side in "ab"]
+    sizes = [connection.sql(f"FROM {side}_left WHERE numbered").shape[0] for side in "ab"]
     in_cells = "SELECT column_name FROM {}.rules WHERE position IS NOT NULL OR origin = 'reported'"
     read = connection.execute(" INTERSECT ".join(map(in_cells.format, "ab"))).fetchall()
     names = [name for name in kind.columns if (name,) in read and name != "locator"]
@@ -142,7 +142,7 @@ def _pair_edited(connection: DuckDBPyConnection, kind: Kind) -> int:
         connection.execute(f"""
             CREATE OR REPLACE TABLE {side}_open AS SELECT *, {hashes}
             FROM (SELECT record_id, {own} FROM {side}.{kind.name})
-            JOIN (SELECT record_id, source_id, table_no, row FROM {side}_left WHERE positional)
+            JOIN (SELECT record_id, source_id, table_no, row FROM {side}_left WHERE numbered)
             USING (record_id)""")
     ids = "SELECT x.record_id AS a_id, y.record_id AS b_id"
     candidates = [

@@ -52,7 +52,9 @@ class Explanation:
         shown.add(name)
         value = self.values[name]
         unit = KINDS[self.kind].columns[name].unit
-        sign = value.qualifier if value.qualifier in ("<", ">", "~") else "="
+        # A bound may stand in a column of its own, or in source.toml.
+        mark = value.qualifier or self.values.get(f"{name}_bound", Provenance(name)).value
+        sign = mark if mark in ("<", ">", "~") else "="
         figure = f"{sign} {_short(value.value)} {unit}".strip() if value.value else "is NULL"
         lines = [f"{name} {figure} [{value.origin}]"]
         if value.written is not None:

@@ -23,7 +23,7 @@ _DESCRIBED = {
     "fold": "From 0. Train on the other folds, and test on this one.",
     "ruling": "The curator's verdict: in, out, replicate or reject.",
     "written_md5": "A hash of the test's cells as written, which is the same wherever they move.",
-    "positional": "Its id is a row or point number, which changes when rows move.",
+    "numbered": "Its id is a row or point number, which changes when rows move.",
 }
 _OTHER_QUERIES = {
     "sources": "SELECT * EXCLUDE (fingerprint, depends_on) FROM sources ORDER BY source_id",
@@ -35,7 +35,7 @@ _OTHER_QUERIES = {
             FROM joined_rows JOIN hashed USING (source_id, table_no, row) GROUP BY ALL
         )
         SELECT r.*, md5(concat(cells, others)) AS written_md5,
-            place IS NOT NULL OR suffix(record_id, ':' || row) AS positional
+            place IS NOT NULL OR suffix(record_id, ':' || row) AS numbered
         FROM records r JOIN hashed USING (source_id, table_no, row)
         LEFT JOIN joined USING (record_id) ORDER BY source_id, table_no, row""",
 }
@@ -101,6 +101,24 @@ def write_database(connection: DuckDBPyConnection, path: Path) -> None:
         f" COPY FROM DATABASE {sql.name(name)} TO published; CHECKPOINT published;"
         " DETACH published; RESET threads"
     )
+    _blank_identifier(path)
+
+
+def _blank_identifier(path: Path) -> None:
+    """DuckDB gives each file a random identifier, to match it with its log. Without that, the same
+    sources give the same file, and so the release has the same checksum."""
+
+    def checksum(header: bytearray) -> bytes:
+        words = np.frombuffer(header, "<u8")[1:] * np.uint64(0xBF58476D1CE4E5B9)
+        return int(np.bitwise_xor.reduce(words, initial=5381)).to_bytes(8, "little")
+
+    with path.open("r+b") as file:
+        header = bytearray(file.read(4096))
+        # A header of another layout is left as it is.
+        if checksum(header) == header[:8]:
+            header[124:140] = bytes(16)
+            file.seek(0)
+            file.write(checksum(header) + header[8:])
 
 
 def write_tables(
@@ -152,7 +170,8 @@ def _write_provenance(connection: DuckDBPyConnection, path: Path) -> None:
         f" GROUP BY source_id, table_no, kind, row // {_PROVENANCE_TESTS} ORDER BY ALL"
     ).fetchall()
     schema = connection.sql("FROM provenance LIMIT 0").to_arrow_table().schema
-    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
+    options = {"compression": "zstd", "write_statistics": ["record_id", "source_id"]}
+    with pq.ParquetWriter(path, schema, **options) as writer:
         for source_id, table_no, kind, first, last in parts:
             ours = f"source_id = {sql.text(source_id)}"
             tests = f"{ours} AND table_no = {table_no} AND row BETWEEN {first} AND {last}"

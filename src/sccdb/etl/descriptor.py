@@ -150,6 +150,7 @@ class FromRelease(_Strict):
     """The release that a source was taken from."""
 
     title: str
+    authors: list[str]
     version: str
     sha256: Checksum
     source: str

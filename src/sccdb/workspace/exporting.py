@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sccdb.errors import UsageError
 from sccdb.workspace.store import Store
 
 if TYPE_CHECKING:
@@ -21,5 +22,8 @@ class Exporting(Store):
         """
         from sccdb.db.export import export
 
+        path = Path(path).expanduser()
+        if path.resolve().is_relative_to(self.raw_dir.resolve()):
+            raise UsageError(f"{self.raw_dir} holds the sources' own files. Export elsewhere.")
         with self.database() as database:
-            return export(database, sql, params, Path(path).expanduser())
+            return export(database, sql, params, path)

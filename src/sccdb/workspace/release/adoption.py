@@ -3,18 +3,22 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pandas as pd
+
 from sccdb.errors import DataError
 from sccdb.etl import descriptor as descriptors
-from sccdb.etl.descriptor import Descriptor, FromRelease, Table
+from sccdb.etl.descriptor import Descriptor, FromRelease, Ruling, Table
 from sccdb.etl.findings import Finding
 from sccdb.etl.identity import slug
 from sccdb.workspace import folders
 from sccdb.workspace.build import Job
 from sccdb.workspace.outcome import Outcome, SourceOutcome, Status
-from sccdb.workspace.release import load_release
+from sccdb.workspace.release import load_release, overlap
 from sccdb.workspace.release.manifest import SOURCES, digest, version_order
 from sccdb.workspace.release.opened import Release
 from sccdb.workspace.store import Store
+
+_INSTEAD = "To take the release's instead, `scc remove {}` and ingest the release again."
 
 
 @dataclass
@@ -47,7 +51,7 @@ def plan(store: Store, path_or_url: str | Path) -> Plan:
     earlier = {
         d.release.source: name
         for name, d in held.items()
-        if d.release and slug(d.release.title) == slug(release.title)
+        if d.release and _same_data_set(release, d.release)
     }
     for ours in earlier.values():
         _refuse_older(release, held[ours].release)
@@ -61,7 +65,7 @@ def plan(store: Store, path_or_url: str | Path) -> Plan:
     for theirs in release.manifest.sources:
         job = _offered(release, theirs)
         name = earlier.get(theirs)
-        if not _without_what_is_held(job, others, made, bool(name)):
+        if not _without_what_is_held(job, store, others, made, bool(name)):
             made.withdrawn += [name] if name else []
             continue
         if name is None and theirs.lower() in {other.lower() for other in held}:
@@ -74,6 +78,7 @@ def plan(store: Store, path_or_url: str | Path) -> Plan:
         delivered = _content(job.descriptor)
         job.descriptor.release = FromRelease(
             title=release.title,
+            authors=release.manifest.authors,
             version=release.version,
             sha256=release.sha256,
             source=theirs,
@@ -84,6 +89,13 @@ def plan(store: Store, path_or_url: str | Path) -> Plan:
         made.jobs.append(job)
     _note_imputed(made)
     return made
+
+
+def _same_data_set(release: Release, origin: FromRelease) -> bool:
+    """Two groups may well choose one title, and one group may change its own."""
+    authors = {*map(slug, origin.authors)} & {*map(slug, release.manifest.authors)}
+    alike = bool(authors) and slug(origin.title) == slug(release.title)
+    return alike or origin.sha256 in release.manifest.follows
 
 
 def _refuse_older(release: Release, origin: FromRelease | None) -> None:
@@ -108,30 +120,62 @@ def _tables(descriptor: Descriptor) -> dict[tuple[str, str, str], Table]:
     return {(checksums[t.file], slug(t.sheet or ""), slug(t.kind)): t for t in descriptor.tables}
 
 
-def _without_what_is_held(job: Job, others: dict[str, Descriptor], made: Plan, known: bool) -> bool:
-    """Drop the tables that the workspace has from elsewhere. Returns whether any are left."""
+def _without_what_is_held(
+    job: Job, store: Store, others: dict[str, Descriptor], made: Plan, known: bool
+) -> bool:
+    """Leave out the tests that the workspace has from elsewhere. Returns whether any are left."""
     theirs, source_id = job.descriptor, job.source_id
-    fix = "To take the release's instead, `scc remove {}` and ingest the release again."
+    offered, numbers = _tables(theirs), _numbered(theirs)
     for name, ours in others.items():
-        offered, held = _tables(theirs), _tables(ours)
-        shared = offered.keys() & held.keys()
-        if shared and ours.simulated == theirs.simulated:
-            repeated = [offered[key] for key in shared]
+        held = _tables(ours) if ours.simulated == theirs.simulated else {}
+        if shared := offered.keys() & held.keys():
+            repeated = [offered.pop(key) for key in sorted(shared)]
             theirs.tables = [table for table in theirs.tables if table not in repeated]
-            alike = all(_curation(offered[key]) == _curation(held[key]) for key in shared)
+            alike = [*map(_curation, repeated)] == [_curation(held[key]) for key in sorted(shared)]
             files = ", ".join(sorted({table.file for table in repeated}))
-            message = (
-                f"It already holds {files}, so that is not taken from the release's {source_id}."
-            )
-            differs = " The release corrects or rules on it differently." * (not alike)
-            made.note(
-                name, message + differs, fix.format(name), "skipped" if alike else "duplicate"
-            )
-        elif name == source_id and not known and _same_work(ours, theirs):
-            theirs.tables = []
-            message = "The release has another version of this source. Yours is kept."
-            made.note(name, message, fix.format(name), "duplicate")
-    return bool(theirs.tables)
+            message = f"It already holds {files}, which is not taken again from the release."
+            message += " The release corrects or rules on it differently." * (not alike)
+            made.note(name, message, _INSTEAD.format(name), "skipped" if alike else "duplicate")
+    if not theirs.tables:
+        return False
+    tests = overlap.shared_tests(store, list(others), made.release, source_id)
+    tests = tests[tests["table_no"].isin([n for n, t in numbers.items() if t in theirs.tables])]
+    holders, whole = set(tests["held_by"].dropna()), len(numbers) == len(theirs.tables)
+    if (
+        source_id in others
+        and whole
+        and not known
+        and (source_id in holders or _same_work(others[source_id], theirs))
+    ):
+        message = "The release has another version of this source. Yours is kept."
+        made.note(source_id, message, _INSTEAD.format(source_id), "duplicate")
+        return False
+    for (number, holder), rows in tests.groupby(["table_no", "held_by"]):
+        _reject(numbers[number], rows, f"The source {holder} has this test already.")
+        message = (
+            f"It already has {len(rows):,} tests of the release's {source_id}, not taken again."
+        )
+        made.note(holder, message, _INSTEAD.format(holder))
+    taken = tests[tests["held_by"].isna()]
+    heats = set(taken["heat_id"])
+    theirs.aliases = [a for a in theirs.aliases if f"alias/{a.same_as.casefold()}" in heats]
+    return bool(len(taken) or not holders)
+
+
+def _numbered(descriptor: Descriptor) -> dict[int, Table]:
+    """By `table_no`, which counts joined tables too."""
+    sheets = (sheet for table in descriptor.tables for sheet in (table, *table.joins))
+    return {number: sheet for number, sheet in enumerate(sheets) if isinstance(sheet, Table)}
+
+
+def _reject(table: Table, tests: pd.DataFrame, reason: str) -> None:
+    """A test takes one ruling, so this one replaces any other."""
+    rows, records = set(tests["row"].tolist()), set(tests["record_id"])
+    for ruling in table.rulings:
+        ruling.rows = [row for row in ruling.rows if row not in rows]
+        ruling.records = [record for record in ruling.records if record not in records]
+    table.rulings = [ruling for ruling in table.rulings if ruling.rows or ruling.records]
+    table.rulings.append(Ruling(verdict="reject", reason=reason, rows=sorted(rows)))
 
 
 def _curation(table: Table) -> list[tuple[str, ...]]:

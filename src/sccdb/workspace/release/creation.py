@@ -159,6 +159,7 @@ def _write(
         licence=about.licence,
         authors=[author.name for author in about.authors],
         made_by=f"sccdb {importlib.metadata.version('sccdb')}",
+        follows=[*earlier.manifest.follows, earlier.sha256] if earlier else [],
         sources=list(made.released),
         rows={table.name: table.rows for table in tables},
         files=dict(sorted(files.items())),

@@ -28,6 +28,8 @@ class Manifest(BaseModel):
     licence: str
     authors: list[str]
     made_by: str
+    follows: list[Checksum] = []
+    """The checksums of its earlier versions."""
     sources: list[Annotated[str, Field(pattern=f"^{_PART}$")]]
     rows: dict[str, int]
     """Of each table."""

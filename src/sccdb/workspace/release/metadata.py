@@ -1,10 +1,10 @@
 """A release as programs read it: a Frictionless data package, Croissant and CITATION.cff."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic_core import to_json
 
 from sccdb.db import released
 from sccdb.db.publish import Field, Table
@@ -53,7 +53,7 @@ def write(folder: Path, held: Contents, checksums: dict[str, str]) -> dict[str, 
 
 
 def _json(content: Json) -> str:
-    return json.dumps(content, indent=1, ensure_ascii=False) + "\n"
+    return to_json(content, indent=1).decode() + "\n"
 
 
 def _given(content: Json) -> Json:

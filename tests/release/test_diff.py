@@ -1,0 +1,60 @@
+import json
+
+import pytest
+
+import sccdb
+from sccdb.db import diff
+
+
+@pytest.mark.parametrize("all_pairs", [diff._ALL_PAIRS, 0], ids=["small", "as if large"])
+def test_only_real_changes_are_listed_though_the_rows_were_reversed(
+    study, revised, all_pairs, monkeypatch
+):
+    monkeypatch.setattr(diff, "_ALL_PAIRS", all_pairs)
+    changes = sccdb.diff_releases(study.made.zip, revised.made.folder)
+    assert changes.added[["record_id", "reason"]].to_numpy().tolist() == [
+        ["lab:results:8", "a new row of the source"]
+    ]
+    removed = changes.removed.groupby(["source_id", "reason"])["record_id"].agg(list).to_dict()
+    assert removed.pop(("lab", "the row is no longer in the source")) == ["lab:results:14"]
+    assert list(removed) == [("sour", "the source is not in the later release")]
+    old = study.rows[20][3]
+    columns = ["earlier_record_id", "record_id", "column_name", "new", "reason"]
+    assert changes.changed[columns].to_numpy().tolist() == [
+        [
+            "lab:results:5",
+            "lab:results:5",
+            "exposure_h",
+            "360.0",
+            "corrected: The log says 350 h; see …/run.csv",
+        ],
+        ["lab:results:35", "lab:results:9", "ruling", "out", "ruled: It spalled."],
+        [
+            "lab:results:24",
+            "lab:results:20",
+            "weight_gain_mg_dm2",
+            "950.0",
+            f'lab2.xlsx now has "9.5" in D20 (it had "{old}")',
+        ],
+    ]
+    assert changes.moved > 20
+
+
+def test_the_command_prints_for_people_and_as_json(study, revised, scc):
+    pair = ("release", "diff", study.made.folder, revised.made.zip)
+    headline = "1 record added, 21 removed; 3 values changed in 3 records."
+    status, out, _ = scc(*pair)
+    assert status == 0 and headline in out and "ruled: It spalled." in out
+    listed = json.loads(scc(*pair, "--format", "json")[1])
+    assert [len(listed[name]) for name in ("added", "removed", "changed")] == [1, 21, 3]
+    assert listed["changed"][0]["old"] == "350.0"
+    notes = (revised.made.folder / "CHANGES.md").read_text(encoding="utf-8")
+    assert f"Since version 1.9: {headline}" in notes
+    assert "lab: 1 value changed by a correction (exposure_h)" in notes
+
+
+def test_a_release_does_not_differ_from_itself(study, scc):
+    listed = json.loads(
+        scc("release", "diff", study.made.folder, study.made.zip, "--format", "json")[1]
+    )
+    assert listed["counts"] == {"added": 0, "removed": 0, "changed": 0, "moved": 0}

@@ -122,7 +122,7 @@ def test_a_variant_does_not_replace_the_full_model(ws):
     [
         ({"where": "cr_wt_pct < 9"}, DataError, "10 measured rows from 2 distinct heats"),
         ({"view": "pwscc"}, DataError, "scc predict mrp-55"),
-        ({"view": "sour_service"}, UsageError, "yes or no"),
+        ({"target": "heat_label"}, UsageError, "heat_label is text"),
         ({"view": "nothing"}, UsageError, "no view 'nothing'"),
         ({"features": ["weight_gain_mg_dm2_max"]}, UsageError, "once the test has run"),
         ({"features": ["heat_id"]}, UsageError, "identifies"),

@@ -1,16 +1,12 @@
 """Explaining a model of a yes or no: in log odds, and through its network if it has one."""
 
-from dataclasses import replace
-
 import pandas as pd
-from scipy.special import expit
 
 from sccdb.errors import UsageError
-from sccdb.workspace.explanation import Explainer, Request
+from sccdb.workspace.explanation import Explainer, Request, as_probability
 from sccdb.workspace.predictor import Predictor
 from sccdb.zoo.dataset import numbers
-from sccdb.zoo.explain.subject import Subject, within_sentence
-from sccdb.zoo.problem import Variable
+from sccdb.zoo.explain.subject import Subject
 from sccdb.zoo.risk.model import RiskModel
 from sccdb.zoo.risk.network import effects
 from sccdb.zoo.risk.outcomes import as_analysed
@@ -28,10 +24,7 @@ class RiskExplainer(Explainer):
             raise UsageError(f"{model.name} has no network. The default model has one.")
         super().__init__(model, as_analysed(rows), simulated, asked)
         self.subject = Subject(self.problem, own.log_odds, own.contributions, own.interactions)
-        name, label = self.problem.target.name, within_sentence(self.problem.target.label)
-        chance = Variable(name, f"Probability of {label}")
-        self.result.problem = replace(self.problem, target=chance)
-        self.result.scale, self.result.unscale = f"log odds of {label}", expit
+        as_probability(self.result)
 
     def _sweep(self) -> None:
         super()._sweep()

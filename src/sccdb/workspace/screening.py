@@ -273,7 +273,9 @@ class Screening:
         tests = self.rows[self.neighbours.near(rest)].dropna(subset=list(axes))
         across, up = (self.network.nodes[name] for name in axes)
         inside = across.codes(tests[across.name]) * len(up) + up.codes(tests[up.name])
-        corners["tests_in_cell"] = np.bincount(inside, minlength=len(cells))
+        for outcome in result.outcomes:
+            reported = inside[tests[outcome].notna().to_numpy()]
+            corners[f"{outcome}_tests"] = np.bincount(reported, minlength=len(cells))
         result.map_axes = across.name, up.name
         result.add("map", corners.join(table.dropna(axis=1, how="all")))
         result.add(

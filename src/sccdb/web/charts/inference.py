@@ -40,7 +40,8 @@ def risk_map(result: Inferred) -> Figure:
     table, (across, up) = result.tables["map"], result.map_axes
     note = (
         f"{_given(result, result.map_axes)} Each cell gives the probability in percent, with its "
-        f"95% interval. Bins are drawn at one size. Markers: the {'simulated ' * result.simulated}tests near the given "
+        f"95% interval. Bins are drawn at one size. "
+        f"Markers: the {'simulated ' * result.simulated}tests near the given "
         f"conditions. {_caveats(result)}"
     )
     figure = style.frame(result, "Risk map", (1.6 + 6.4 * len(result.outcomes), 7.2), note)
@@ -49,11 +50,8 @@ def risk_map(result: Inferred) -> Figure:
     for axes, outcome in zip(panels, result.outcomes, strict=True):
         # Every bin is drawn the same size, or the narrow ones could not be read.
         chance, lower, upper, counts = (
-            table[name].to_numpy().reshape(len(x) - 1, -1).T
-            for name in (
-                *(f"{outcome}_{n}" for n in ("probability", "lower", "upper")),
-                "tests_in_cell",
-            )
+            table[f"{outcome}_{name}"].to_numpy().reshape(len(x) - 1, -1).T
+            for name in ("probability", "lower", "upper", "tests")
         )
         mesh = axes.pcolormesh(
             100 * chance, cmap="YlOrRd", vmin=0, vmax=100, alpha=0.8, ec="white", lw=0.5

@@ -10,6 +10,7 @@ from sccdb.physics.base import Floats
 from sccdb.zoo.dataset import Dataset, Labels
 from sccdb.zoo.distribution import Normal
 from sccdb.zoo.estimator import Estimator
+from sccdb.zoo.models._inputs import varying_terms
 from sccdb.zoo.risk.outcomes import Tests
 
 if TYPE_CHECKING:
@@ -47,16 +48,36 @@ class Classifier(Estimator):
         return None
 
 
-def heat_scatter(probability: Floats, seen: Floats, heat: Labels) -> float:
-    """The standard deviation between heats, in log odds, from held-out probabilities.
+def scatter(tests: Tests, probability: Floats, seen: Floats) -> float:
+    """The doubt that refitting cannot show, in log odds, from held-out probabilities of `seen`."""
+    stated = ~np.isnan(seen)
+    p = np.clip(probability[stated], 1e-4, 1 - 1e-4)
+    y, matrix = seen[stated], varying_terms(tests).matrix(tests.x)[stated]
+    return float(np.hypot(heat_scatter(p, y, tests.fold_group[stated]), misfit(p, y, matrix)))
+
+
+def misfit(p: Floats, seen: Floats, matrix: Floats) -> float:
+    """The root mean square error of the log odds that the features can still explain.
+
+    With no such error, the score statistic is χ². This is the upper limit of its excess.
+    """
+    level, deviation = np.log(p / (1 - p))[:, None], np.sqrt(p * (1 - p))
+    basis = np.hstack([np.ones_like(level), level, matrix, matrix**2, matrix * level])
+    basis *= deviation[:, None]
+    weights, _, rank, _ = np.linalg.lstsq(basis, (seen - p) / deviation)
+    excess = max(((basis @ weights) ** 2).sum() - rank, 0) + 1.96 * np.sqrt(2 * rank)
+    return float(np.sqrt(excess / (deviation**2).sum()))
+
+
+def heat_scatter(p: Floats, seen: Floats, heat: Labels) -> float:
+    """The standard deviation of the log odds between heats.
 
     If a heat's log odds are off by u, its excess of yeses has mean u V and variance V, where V is
     its binomial variance. So the squared excess has mean V + τ² V², which is solved for τ.
     Yeses and noes say little of τ, so this gives its upper 97.5% limit.
     """
-    stated = ~np.isnan(seen)
-    which, p = pd.factorize(heat[stated])[0], probability[stated]
-    excess, variance = np.bincount(which, seen[stated] - p), np.bincount(which, p * (1 - p))
+    which = pd.factorize(heat)[0]
+    excess, variance = np.bincount(which, seen - p), np.bincount(which, p * (1 - p))
     weight = (1 + _USUAL_VARIANCE * variance) ** -2
     surplus = (weight * (excess**2 - variance)).sum()
     error = np.sqrt(2 * ((weight * variance) ** 2).sum())

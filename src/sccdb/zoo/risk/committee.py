@@ -17,7 +17,7 @@ from sccdb.zoo.estimator import read_json, write_json
 from sccdb.zoo.folds import splits
 from sccdb.zoo.problem import Problem
 from sccdb.zoo.risk import gain, imputation
-from sccdb.zoo.risk.classifier import Classifier, heat_scatter
+from sccdb.zoo.risk.classifier import Classifier, scatter
 from sccdb.zoo.risk.imputation import Inputs
 from sccdb.zoo.risk.learners import Plane, Trees
 from sccdb.zoo.risk.outcomes import Tests
@@ -56,7 +56,7 @@ class Committee(Classifier):
             self.shifts.append(sample.shift)
         self.slope, self.intercept = platt(held_out, y)
         calibrated = expit(self.slope * held_out + self.intercept)
-        self.scatter = heat_scatter(calibrated, y, tests.fold_group)
+        self.scatter = scatter(tests, calibrated, y)
 
     def _votes(self, x: pd.DataFrame) -> Floats:
         matrix = self.inputs.matrix(x)
@@ -86,7 +86,7 @@ class Committee(Classifier):
         return {
             "oversampled by SMOTE-NC": "yes" if any(self.shifts) else "no",
             "calibration of log odds": f"slope {self.slope:.2f}, intercept {self.intercept:z.2f}",
-            "scatter between heats, at most (log odds)": round(self.scatter, 2),
+            "doubt from heats and misfit (log odds)": round(self.scatter, 2),
         }
 
     def save(self, folder: Path) -> None:

@@ -18,7 +18,7 @@ from sccdb.zoo.dataset import Labels
 from sccdb.zoo.estimator import read_json, write_json
 from sccdb.zoo.folds import splits
 from sccdb.zoo.problem import Problem
-from sccdb.zoo.risk.classifier import Classifier, heat_scatter
+from sccdb.zoo.risk.classifier import Classifier, scatter
 from sccdb.zoo.risk.network.elimination import each_yes, posterior
 from sccdb.zoo.risk.network.nodes import NO_YES, Node
 from sccdb.zoo.risk.network.proposals import Shap, strongest
@@ -98,8 +98,7 @@ class BayesianNetwork(Classifier):
         self.resamples: dict[str, Any] = {n: t[1:].astype(np.float32) for n, t in tables.items()}
         held_out = expit(search.held_out_log_odds())
         self.scatter = [
-            heat_scatter(*columns, tests.fold_group)
-            for columns in zip(held_out.T, tests.seen.T, strict=True)
+            scatter(tests, *columns) for columns in zip(held_out.T, tests.seen.T, strict=True)
         ]
 
     def _conditions(self, x: pd.DataFrame, ranked: list[str]) -> dict[str, Node]:
@@ -219,9 +218,7 @@ class BayesianNetwork(Classifier):
             "arcs": [f"{arc.parent} → {arc.child}" for arc in self.arcs] or "none helped",
             "arcs tried": len(self.trials),
             "nodes with no effect": [name for name in self.nodes if name not in self.influential],
-            "scatter between heats, at most (log odds)": [
-                f"{name} {sd:.2f}" for name, sd in scatters
-            ],
+            "doubt from heats and misfit (log odds)": [f"{name} {sd:.2f}" for name, sd in scatters],
         }
 
     def save(self, folder: Path) -> None:

@@ -174,3 +174,15 @@ def test_a_filter_selects_by_text_that_is_not_run_as_sql(study):
     where = training_choices.condition(among, {"temperature_c": (None, 500)}, "exposure_h > 100")
     assert offered.targets == [GAIN]
     assert offered.count(GAIN, where) == (8, 4)
+
+
+def test_a_known_life_or_bound_moves_the_answer_the_right_way(ws, pwscc):
+    ws.ingest("simulated-chloride-scc")
+    form = Form(ws.train("simulated.chloride_scc", validate=False))
+    hours = Case(form).answer["time_to_failure_median_h"]
+    run_out = {form.result: 5 * hours, f"{form.result}_bound": ">"}
+    assert Case(form, {}, [run_out]).answer["time_to_failure_median_h"] > 2 * hours
+    rate = Case(pwscc).answer["median"]
+    # A ceiling far above the prediction says next to nothing, where that same rate would.
+    ceiling = {"cgr_mm_s": 100 * rate, "cgr_mm_s_bound": "<"}
+    assert Case(pwscc, {}, [ceiling]).answer["median"] < 1.1 * rate

@@ -22,7 +22,9 @@ def _runs(comparison: Comparison) -> dict[str, pd.DataFrame]:
 def _folds(comparison: Comparison) -> str:
     if "calibration" not in comparison.tables:
         return "Published curves only, each inside its domain."
-    return f"Each test is predicted with its {comparison.hold_out} held out."
+    published = (comparison.leaderboard["training"] == "published").any()
+    but = ", except by a published curve, which may have been fitted to it" * bool(published)
+    return f"Each test is predicted with its {comparison.hold_out} held out{but}."
 
 
 def _key(figure: Figure, axes: list[Axes]) -> None:

@@ -39,8 +39,8 @@ class Case:
     ) -> None:
         """`values` change the form's starting ones: numbers in stored units, or text with a unit.
 
-        `known` are results on this heat, each a form's values with the target beside them. One on
-        another composition is not used.
+        `known` are results on this heat, each `form.result` with whatever differs from these
+        values. One on another composition is not used.
         """
         if strays := sorted(set(values or ()) - set(form.fields)):
             raise UsageError(f"The form has no {strays[0]!r}. It has: {', '.join(form.fields)}.")
@@ -201,6 +201,9 @@ class Case:
         answer = self._predict(table, known).rename(columns={"probability": "median"})
         if "percentile" in answer:
             answer["median"] = answer["median"].fillna(answer[self.target.name])
+        if answer["median"].isna().all():
+            why = self.form.in_words(answer["reason"].iloc[0])
+            raise DataError(f"No point of this sweep has an answer: {why}.")
         features = (name for name in self.form.problem.names if name not in axes)
         moved = rows[[name for name in features if rows[name].nunique() > 1]]
         swept = changes.join([moved, answer.filter([*ESTIMATES, "in_domain", "reason"])])

@@ -94,6 +94,9 @@ class Form:
             for name, inputs in _COMPUTED.get(step, {}).items()
         }
         self.tests = model.training_rows() if model.path else None
+        target = self.problem.target.name
+        self.result = "time_to_failure_h" if target == "alpha_kj_m3_s" else target
+        """What a test measures: the target, or what the target is computed from."""
         names = self._inputs()
         test = self._starting_test(start)
         # With no composition to go by, the metal is taken to be of the starting test's family.

@@ -22,7 +22,7 @@ _EXPLANATIONS = {
     "correlation": "Correlations among the tests",
 }
 _NETWORK = {"network": "The network and the strength of its arcs"}
-_WIDE_INCHES = 10
+_WIDE_INCHES, _PIXELS_AN_INCH = 10, 100
 
 
 class Drawn:
@@ -37,7 +37,7 @@ class Drawn:
         places: list[Any] = []
         for name, figure in self.figures.items():
             if figure.get_figwidth() >= _WIDE_INCHES:
-                places = [st.container()]
+                places = [st.container(width=round(_PIXELS_AN_INCH * figure.get_figwidth()))]
             places = places or list(st.columns(across))
             with places.pop(0):
                 ui.figure(self._png(figure), name.replace("_", " ").capitalize())

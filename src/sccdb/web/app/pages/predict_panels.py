@@ -168,7 +168,7 @@ def _cells(case: Case, rows: pd.DataFrame, name: str) -> list[str]:
 
 
 def _own_heat(case: Case, sheet: Sheet) -> None:
-    form, target = case.form, case.target.name
+    form, target = case.form, case.form.result
     ui.caption(
         "Much of the scatter is between heats. Enter results measured on the heat in the form, in"
         " any conditions, and every answer on this page allows for them. They are not stored."
@@ -181,12 +181,12 @@ def _own_heat(case: Case, sheet: Sheet) -> None:
                 key = f"{sheet.key}.known.{name}.{test[name]}"
                 label = f"At {style.within_sentence(_heading(case, name))}"
                 test[name] = number_box(label, form.fields[name].column, key, test[name])
-        bound = cells[-2].selectbox("The result was", _BOUNDS, format_func=_BOUNDS.__getitem__)
+        # A new key empties these two, so that no result is added twice or under the last's sign.
+        key = f"{sheet.key}.result.{len(sheet.known)}"
+        bound = cells[-2].selectbox("The result was", _BOUNDS, 0, _BOUNDS.__getitem__, f"{key}.is")
         with cells[-1]:
             label = f"Measured {style.within_sentence(_heading(case, target))}"
-            test[target] = number_box(
-                label, form.kind.columns.get(target), f"{sheet.key}.is.{len(sheet.known)}", None
-            )
+            test[target] = number_box(label, form.kind.columns.get(target), key, None)
         if st.form_submit_button("Add this result", type="primary"):
             with ui.guarded():
                 _add(case, sheet, test | {f"{target}_bound": bound or None})
@@ -204,12 +204,10 @@ def _own_heat(case: Case, sheet: Sheet) -> None:
 
 
 def _add(case: Case, sheet: Sheet, test: Values) -> None:
-    if (result := test[case.target.name]) is None:
+    if (result := test[case.form.result]) is None:
         raise UsageError("Enter the measured result first.")
     if result <= 0 and case.form.problem.transform != "identity":
-        raise UsageError(
-            "Enter a result above zero. For none seen, give less than the detection limit."
-        )
+        raise UsageError("Enter a result above zero. If nothing was seen, give it as a bound.")
     # Refuses a test that the model cannot use, before it is kept.
     _ = Case(case.form, sheet.values, [test]).answer
     sheet.known.append(test)
@@ -217,7 +215,7 @@ def _add(case: Case, sheet: Sheet, test: Values) -> None:
 
 
 def _in_words(case: Case, test: Values) -> str:
-    target = case.target.name
+    target = case.form.result
     result = f"{test[f'{target}_bound'] or ''}{quantity(case, target, test[target])}"
     if test not in case.known:
         return f"{result}: not used, as it was measured on another composition."

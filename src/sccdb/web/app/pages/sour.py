@@ -88,7 +88,8 @@ def _offer_training(workspace: Workspace) -> None:
             # Scores on simulated rows would not be worth the wait.
             train = partial(workspace.train, view, validate=view == _VIEWS[0])
             st.session_state["sour.job"] = Job(f"Training on {view}", train)
-    ui.link("add_data", "Add your own tests")
+    if views:
+        ui.link("add_data", "Add your own tests")
     if job := st.session_state.get("sour.job"):
         if not job.future.done():
             job.watch()

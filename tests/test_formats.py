@@ -27,3 +27,27 @@ def test_a_version_1_model_answers_as_it_did_when_saved():
     assert answer[["median", "lower", "upper"]].tolist() == pytest.approx(
         [145.737, 83.335, 254.866], rel=1e-4
     )
+
+
+def test_a_version_1_release_opens_and_can_be_built_on(ws):
+    checksum = "1eceb0415656f5cd29634a832f629c5bcc6f3cdf997f0f207cf64ced50886eef"
+    release = sccdb.load_release(V1.with_name("release-v1.zip"), checksum)
+    rows = release.select("scw_oxidation").rows
+    assert len(rows) == 23
+    assert rows.groupby("heat_label")["frozen_fold"].max().tolist() == [4, 4, 1, 0, 3, 2]
+    ws.ingest(V1.with_name("release-v1.zip"))
+    for store in (release, ws):
+        # The made-up file has 723 K, 100 h corrected to 150, and 0.3 mg/cm².
+        first = store.query("select temperature_c, exposure_h, weight_gain_mg_dm2 from oxidation")
+        assert first.iloc[0].tolist() == [449.85, 150, 30]
+        assert "example.csv, cell C2" in str(store.why("example:2", "exposure_h"))
+
+
+def test_a_release_from_before_a_column_or_view_existed_still_opens():
+    release = sccdb.load_release(V1.with_name("release-v1.zip"))
+    tables = release.root / "tables"
+    (tables / "pwscc.parquet").unlink()
+    older = pd.read_parquet(tables / "oxidation.parquet").drop(columns="pressure_mpa")
+    older.to_parquet(tables / "oxidation.parquet")
+    assert release.query("select cgr_mm_s from pwscc").empty
+    assert release.query("select pressure_mpa from oxidation")["pressure_mpa"].isna().all()

@@ -97,6 +97,12 @@ def test_simulated_rows_are_marked_though_the_query_left_the_mark_out(ws, tmp_pa
     assert pd.read_csv(export.files[0])["simulated"].tolist() == marks
 
 
+def test_a_number_that_no_double_holds_goes_into_a_workbook_as_text(ws, tmp_path):
+    ws.export("select 9007199254740993 as a, 0.1 as b, 'inf'::double as c", tmp_path / "out.xlsx")
+    _, row = openpyxl.load_workbook(tmp_path / "out.xlsx")["rows"].values
+    assert row == ("9007199254740993", 0.1, "inf")
+
+
 def test_a_failed_export_leaves_the_earlier_file(ws, scc, tmp_path):
     path = tmp_path / "out.csv"
     status, out, err = scc("query", "from oxidation", "--output", path)

@@ -122,27 +122,10 @@ def test_paths_and_withheld_names_are_taken_out(text, cleaned):
     assert Redactor(["rival-lab", "tests", "2205"]).within(text, prose=True) == cleaned
 
 
-@given(
-    st.lists(
-        st.sampled_from(
-            [
-                "mg/dm2",
-                "mg /dm2/h",
-                "n/a",
-                "1/T",
-                "2205",
-                "10.1234/a/b/c",
-                "~5",
-                "~0.5/1",
-                "T:300",
-                "https://example.org/home/ann/a.csv",
-                "Fe /Cr/Ni/Mo",
-                "1/2/2003",
-                "weld root",
-                "/",
-            ]
-        )
-    )
-)
+LOOK_ALIKES = """mg/dm2|mg /dm2/h|n/a|1/T|2205|10.1234/a/b/c|~5|~0.5/1|T:300|Fe /Cr/Ni/Mo|1/2/2003
+https://example.org/home/ann/a.csv|weld root|/"""
+
+
+@given(st.lists(st.sampled_from(re.split("[|\n]", LOOK_ALIKES))))
 def test_what_only_looks_like_a_path_is_left_alone(words):
     assert Redactor(["2205"]).within(" ".join(words), prose=True) == " ".join(words)

@@ -18,6 +18,7 @@ from sccdb.schemas import KINDS
 
 SUFFIXES = (".csv", ".parquet", ".xlsx")
 _BEHIND = "sccdb_tests_behind"
+_SIMULATED = re.compile(r'\bsimulated"?\s*\.')
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ def export(database: Database, query: str, params: Sequence[object] | None, path
             (spreadsheet.write_csv if suffix == ".csv" else scratch.write_parquet)(own, rows, table)
         spreadsheet.write_csv(own, cited, listed)
         bibliography.write_text(bibtex(citations), encoding="utf-8")
-        return Export(files, own.table("result").shape[0], citations, _notes(citations, traced))
+        notes = _notes(citations, traced, bool(_SIMULATED.search(_with_views(database, query))))
+        return Export(files, own.table("result").shape[0], citations, notes)
 
 
 def _fetch(
@@ -85,7 +87,9 @@ def _fetch(
         for name in ("source_id", "reference")
         if name in names
     ]
-    where = " AND ".join([_read_by(database, query), *narrowed, "EXISTS (FROM result)"])
+    where = " AND ".join(
+        [_read_by(_with_views(database, query)), *narrowed, "EXISTS (FROM result)"]
+    )
     own.execute(f"CREATE VIEW behind AS SELECT record_id FROM tests WHERE {where}")
     return False
 
@@ -127,22 +131,24 @@ def _with_record_ids(
     return None
 
 
-def _read_by(database: Database, query: str) -> str:
-    """A condition on `tests` that holds for every test which the query may have read."""
-    views = dict(
-        database.run("SELECT view_name, sql FROM duckdb_views() WHERE temporary").fetchall()
-    )
-    text = query.lower()
+def _with_views(database: Database, query: str) -> str:
+    """The text of the query and of the user's views that it draws on."""
+    own = "SELECT view_name, sql FROM duckdb_views() WHERE temporary AND NOT internal"
+    views, text = dict(database.run(own).fetchall()), query.lower()
     while used := [name for name in views if re.search(rf"\b{re.escape(name.lower())}\b", text)]:
         text += " ".join(f" {views.pop(name).lower()}" for name in used)
+    return text
+
+
+def _read_by(text: str) -> str:
+    """A condition on `tests` that holds for every test which the query may have read."""
     words = set(re.findall(r"\w+", text))
     kinds = [
         name
         for name, kind in KINDS.items()
         if words & {name, f"{name}_tests", *(task.name for task in kind.tasks)}
     ]
-    simulated = bool(re.search(r'\bsimulated"?\s*\.', text))
-    return f"kind IN {kinds or list(KINDS)} AND ({simulated} OR NOT simulated)"
+    return f"kind IN {kinds or list(KINDS)} AND ({bool(_SIMULATED.search(text))} OR NOT simulated)"
 
 
 def _marked(own: duckdb.DuckDBPyConnection, traced: bool) -> str:
@@ -162,7 +168,7 @@ def _marked(own: duckdb.DuckDBPyConnection, traced: bool) -> str:
     return f"SELECT {columns}, simulated FROM result"
 
 
-def _notes(citations: list[Citation], traced: bool) -> list[str]:
+def _notes(citations: list[Citation], traced: bool, reads_simulated: bool) -> list[str]:
     notes = []
     if citations and not traced:
         notes.append(
@@ -171,6 +177,8 @@ def _notes(citations: list[Citation], traced: bool) -> list[str]:
         )
     if any(citation.simulated for citation in citations):
         notes.append("Rows with `simulated` true rest on simulated tests, not measurements.")
+    elif citations and reads_simulated:
+        notes.append("The query also reads simulated tests; what it takes from them is not marked.")
     if private := sorted({c.source_id for c in citations if not c.redistributable}):
         notes.append(f"Not marked redistributable, so do not pass on: {', '.join(private)}.")
     return notes

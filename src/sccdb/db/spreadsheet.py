@@ -1,5 +1,7 @@
 """Writing tables that a spreadsheet will open: users' text stays text, and numbers stay exact."""
 
+import math
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -89,7 +91,8 @@ def _write_cell(sheet: "Worksheet", row: int, position: int, value: str | float)
             sheet.write_rich_string(row, position, value[:1], value[1:2], value[2:])
         else:
             sheet.write_string(row, position, value)
-    elif abs(value) < 2**53 if isinstance(value, int) else value - value == 0:
+    elif math.isfinite(value) and (type(value) is float or value == Decimal(repr(float(value)))):
         sheet.write_number(row, position, _Exact(value))
     else:
+        # A cell's number is a double, which cannot hold this one.
         sheet.write_string(row, position, str(value))

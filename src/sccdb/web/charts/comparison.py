@@ -58,7 +58,7 @@ def leaderboard(comparison: Comparison) -> Figure:
     return figure
 
 
-def _diagonal(axes: Axes, variable: Variable, values: np.ndarray, across: str, up: str) -> None:
+def diagonal(axes: Axes, variable: Variable, values: np.ndarray, across: str, up: str) -> None:
     style.label(axes, "x", variable, values, f"{across}: {variable.heading}")
     style.label(axes, "y", variable, values, f"{up}: {variable.heading}")
     ends = [np.nanmin(values), np.nanmax(values)]
@@ -75,7 +75,7 @@ def parity(comparison: Comparison) -> Figure:
     panels = style.panels(figure, len(runs))
     for axes, (name, rows) in zip(panels, runs.items(), strict=True):
         values = everything[["measured", "median"]].to_numpy()
-        _diagonal(axes, comparison.problem.target, values, style.observed(comparison), "Predicted")
+        diagonal(axes, comparison.problem.target, values, style.observed(comparison), "Predicted")
         water = rows.get("reactor_water", pd.Series("", rows.index)).fillna("")
         for (kind, bound), part in rows.groupby([water, "bound"]):
             ink = style.RED if kind == "pwr" else style.BLUE
@@ -133,7 +133,7 @@ def computed(comparison: Comparison) -> Figure:
     for axes, score in zip(style.panels(figure, len(scores)), scores.itertuples(), strict=True):
         rows = pairs[pairs["quantity"] == score.quantity]
         variable = Variable.of(comparison.problem.kind.columns[score.quantity])
-        _diagonal(axes, variable, rows[["measured", "computed"]].to_numpy(), "Reported", "Computed")
+        diagonal(axes, variable, rows[["measured", "computed"]].to_numpy(), "Reported", "Computed")
         axes.scatter(rows["measured"], rows["computed"], 12, style.BLUE, alpha=0.55, lw=0)
         errors = f"bias {style.signed(score.bias)}, MAE {style.number(score.mae)} {variable.unit}"
         axes.set_title(f"{score.tests} tests: {errors}", fontsize=10, loc="left")

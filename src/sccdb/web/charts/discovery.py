@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sccdb.web.charts import style, tclr
-from sccdb.web.charts.comparison import _diagonal
+from sccdb.web.charts.comparison import diagonal
 from sccdb.workspace.discovered import Discovered
 from sccdb.zoo.discovery.attribution import SIGMAS
 from sccdb.zoo.problem import Variable
@@ -61,7 +61,7 @@ def parity(result: Discovered) -> Figure:
     figure = style.frame(result, "Unseen heats", (11.5, 4.9), note)
     values = rows[["measured", *result.scores["model"]]].to_numpy()
     for axes, score in zip(style.panels(figure, 3), result.scores.itertuples(), strict=True):
-        _diagonal(axes, result.model.problem.target, values, style.observed(result), "Predicted")
+        diagonal(axes, result.model.problem.target, values, style.observed(result), "Predicted")
         x, y = rows["measured"], rows[score.model]
         axes.scatter(x[~flagged], y[~flagged], 11, style.BLUE, alpha=0.55, lw=0)
         axes.scatter(x[flagged], y[flagged], 22, style.RED, marker="x", lw=1)

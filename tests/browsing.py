@@ -15,8 +15,19 @@ QUIET = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
 PATIENCE_MS = 30_000
+# The page looks idle between asking the server and hearing from it.
+_LISTEN = """{
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (message) {
+        window.answerDue = performance.now() + 5000;
+        const heard = () => window.answerDue = window.idleSince = 0;
+        this.addEventListener('message', heard, {once: true});
+        return send.call(this, message);
+    };
+}"""
 _IDLE = """() => {
-    const busy = !document.querySelector('[data-test-script-state="notRunning"] h2')
+    const busy = performance.now() < window.answerDue
+        || !document.querySelector('[data-test-script-state="notRunning"] h2')
         || document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]');
     if (busy || !window.idleSince) window.idleSince = performance.now();
     return performance.now() - window.idleSince > 250;
@@ -37,6 +48,7 @@ def chromium():
 def new_page(browser):
     context = browser.new_context(viewport={"width": 1440, "height": 1000})
     context.set_default_timeout(PATIENCE_MS)
+    context.add_init_script(_LISTEN)
     return context.new_page()
 
 

@@ -1,6 +1,7 @@
 """Explore, Add data and SQL in a browser. The tests share one server, and add to its sources."""
 
 import io
+import re
 import zipfile
 
 import openpyxl
@@ -45,6 +46,12 @@ def shows(page, text):
 
 def plot(page):
     return page.locator(".st-key-picture img")
+
+
+def describes(page, pattern):
+    from playwright.sync_api import expect
+
+    expect(plot(page)).to_have_attribute("alt", re.compile(pattern))
 
 
 def nothing_became_markup(page):
@@ -97,7 +104,7 @@ def test_explore_filters_plots_explains_and_downloads(page, server, study):
     shows(page, "Click a point")
     choose(page, "X axis", "Test temperature")
     choose(page, "X scale", "Arrhenius")
-    assert "against test temperature" in plot(page).get_attribute("alt")
+    describes(page, "against test temperature")
 
     page.get_by_role("button", name="Download these rows").click()
     archive = zipfile.ZipFile(download(page, "CSV"))
@@ -112,8 +119,7 @@ def test_explore_labels_simulated_rows_in_the_plot_table_and_gaps(page, server):
     choose(page, "View", "simulated.pwscc")
     shows(page, "SIMULATED DATA")
     enter(page, "At Test temperature (°C)", 300)
-    words = plot(page).get_attribute("alt")
-    assert all(text in words for text in ("SIMULATED", "MRP-55", "Test temperature = 300 °C"))
+    describes(page, "SIMULATED.*MRP-55.*Test temperature = 300 °C")
 
     page.get_by_role("tab", name="Table").click()
     shows(page, "Tick a row")
@@ -137,6 +143,11 @@ def test_changes_made_outside_show_up_and_their_names_stay_text(page, server, st
     choose(page, "Colour", "One colour")
     choose(page, "View", "tensile")
     shows(page, "2 of 2 rows")
+    choose(page, "Source", "pulls")
+    study.remove("pulls")
+    study.ingest(write("T (C),UTS (MPa)\n20,590", "pushes.csv"), "tensile")
+    choose(page, "X scale", "Log")
+    shows(page, "1 of 1 rows")
     choose(page, "View", "odd")
     choose(page, "Ranges and other filters", "smile")
     labels = page.get_by_test_id("stWidgetLabel").all_inner_texts()

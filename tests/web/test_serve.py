@@ -120,12 +120,15 @@ def test_every_page_of_an_empty_workspace_says_what_to_do_and_stays_on_loopback(
 @pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
 @pytest.mark.parametrize(("sign", "code"), [("SIGINT", 0), ("SIGKILL", -9)])
 def test_it_stops_with_its_command_and_frees_the_port(web_extra, ws, sign, code):
-    with start(ws.root) as server:
+    (scratch := ws.root / "scratch").mkdir()
+    with start(ws.root, TMPDIR=str(scratch)) as server:
         assert status(server, "/_stcore/health") == 200
+        assert any(scratch.iterdir())
         server.send_signal(getattr(signal, sign))
         # The server shares this pipe, so it ends only when both processes have.
         _, messages = server.communicate(timeout=30)
     assert server.returncode == code and "Traceback" not in messages
+    assert not any(scratch.iterdir())
     socket.create_server(("127.0.0.1", urlsplit(server.url).port)).close()
 
 

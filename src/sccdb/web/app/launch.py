@@ -7,6 +7,7 @@ in a process, and cannot share a notebook's event loop.
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -39,7 +40,12 @@ def running(workspace: Store, port: int = 0) -> Iterator[Server]:
     settings = {k: v for k, v in os.environ.items() if not k.upper().startswith("STREAMLIT_")}
     # Leaving this block closes the server's stdin, which stops it. So does our own death.
     with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=settings, encoding="utf-8"
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=settings,
+        encoding="utf-8",
+        start_new_session=True,
     ) as process:
         assert process.stdout
         if url := process.stdout.readline().strip():
@@ -57,5 +63,8 @@ def serve(workspace: Store, port: int = PORT, ready: Callable[[str], object] = q
     """Serve the app until Ctrl-C. `ready` is given its address, once it answers."""
     with suppress(KeyboardInterrupt), running(workspace, port) as server:
         ready(server.url)
-        if status := server.process.wait():
+        # On Windows, Ctrl-C would not interrupt `wait`.
+        while (status := server.process.poll()) is None:
+            time.sleep(0.2)
+        if status:
             raise DataError(f"The app stopped with status {status}.")

@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import sys
+import tempfile
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -42,6 +43,9 @@ SETTINGS = {
 
 
 def main(root: str, port: int) -> None:
+    # Out of the way of child processes, and of Windows, where a wait on stdin blocks imports.
+    lifeline = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError:
@@ -63,12 +67,15 @@ def main(root: str, port: int) -> None:
     )
     server = uvicorn.Server(uvicorn.Config(app, log_level="error", proxy_headers=False))
     threading.Thread(target=server.run, args=([listener],), daemon=True).start()
-    sys.stdin.read()
+    os.read(lifeline, 1)
 
 
 if __name__ == "__main__":
     # Ctrl-C is for the parent, which then closes our stdin.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    main(sys.argv[1], int(sys.argv[2]))
+    # Uploads must not outlive the app.
+    with tempfile.TemporaryDirectory(prefix="sccdb-", ignore_cleanup_errors=True) as scratch:
+        tempfile.tempdir = scratch
+        main(sys.argv[1], int(sys.argv[2]))
     # Do not wait for a page that is busy. Whatever it writes appears whole or not at all.
     os._exit(0)

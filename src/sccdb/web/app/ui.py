@@ -109,6 +109,9 @@ def table(
         tiny = len(sizes) and 0 < sizes.max() < 1e-3
         format = f"%.{digits // 2}e" if tiny else f"%.{digits}g"
         columns[name] = st.column_config.NumberColumn((labels or {}).get(name), format=format)
+    # A tick box would show no and unknown alike.
+    flags = (name for name, type in rows.dtypes.items() if type.kind == "b")
+    rows = rows.assign(**{str(n): rows[n].map({True: "yes", False: "no"}) for n in flags})
     options["column_config"] = columns | options.get("column_config", {})
     return st.dataframe(rows, **{"hide_index": True, "placeholder": "", **options})
 

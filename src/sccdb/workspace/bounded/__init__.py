@@ -41,7 +41,7 @@ LIMITS = Limits()
 @dataclass(frozen=True, eq=False)
 class Answer:
     rows: "pd.DataFrame"
-    """Numbers, yes or no, and text; any other type is given as text."""
+    """Whatever is not a number is given as text."""
     cut_short: bool
     simulated: bool
     """The query reads the schema `simulated`."""

@@ -19,7 +19,7 @@ from sccdb.workspace.bounded import OUT_OF_MEMORY, OUT_OF_TIME, ROWS_FILE, Limit
 from sccdb.workspace.store import Store
 
 _WHOLE = ("tinyint", "smallint", "integer", "bigint")
-_AS_THEY_ARE = {*_WHOLE, *(f"u{name}" for name in _WHOLE), "boolean", "float", "double"}
+_AS_THEY_ARE = {*_WHOLE, *(f"u{name}" for name in _WHOLE), "float", "double"}
 _AS_NUMBERS = {"decimal", "hugeint", "uhugeint"}
 _LONGEST_FAULT = 2000
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api.types import infer_dtype
 
 from sccdb.db import SCHEMAS, sql
@@ -175,11 +176,21 @@ def load_view(store: Store, name: str, most: int | None = None) -> View:
             sample = f"SELECT record_id FROM {tests} ORDER BY hash(record_id) LIMIT {most:d}"
             tests += f" WHERE record_id IN ({sample}) ORDER BY record_id"
             notes.append(f"This is a random sample of the view's {count:,} rows.")
-        rows = store.query(f"SELECT * REPLACE ({joined}) FROM {tests}")
+        rows = _filled_columns(store, f"SELECT * REPLACE ({joined}) FROM {tests}")
         return _of_tests(store, View(name, rows, {}, schema != "main", kind, task, tuple(notes)))
     if store.view_sql(name) is None:
         raise UsageError(f"There is no view {name!r}. Choose from: {', '.join(list_views(store))}.")
     return _own_view(store, name)
+
+
+def _filled_columns(store: Store, query: str) -> pd.DataFrame:
+    """By way of Arrow, which is twice as fast: most columns are text, or have no value."""
+    with store.database() as database:
+        database.check(query)
+        table = database.connection.sql(query).to_arrow_table()
+    filled = (name for name in table.column_names if table[name].null_count < len(table))
+    table = table.select(list(dict.fromkeys(["record_id", *filled, *_LISTS])))
+    return table.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
 
 
 def _own_view(store: Store, name: str) -> View:
@@ -248,5 +259,6 @@ def _described(view: View, known: Mapping[str, Variable]) -> View:
 def _undeclared(values: pd.Series) -> Variable:
     held, name = infer_dtype(values), str(values.name)
     if held in _NUMERIC:
-        return Variable(name, name)
+        known = values.dropna().astype(float)
+        return Variable(name, name, log=bool(0 < 1000 * known.min() < known.max()))
     return Variable(name, name, type="flag" if held == "boolean" else "text")

@@ -27,10 +27,17 @@ _FIELDS = {
     "fill-down": "“Blank cells repeat the cell above”",
     "skip-invalid": "“Skip invalid rows”",
     "source": "“Name of the source”",
-    "x": "“X axis shows”",
-    "y": "“Y axis shows”",
+    "x": "“X unit”",
+    "y": "“Y unit”",
 }
 _OPTION = re.compile(rf"--({'|'.join(_FIELDS)})\b(?: '([^']*)')?")
+_REWORDED = {
+    r"Add --x .* --y '[^']*'": "Turn on “A digitised plot”",
+    r"under \[tables\.plot\.series\].*": "for each series.",
+    r"\bAdd (?=--)": "Set ",
+    r"\badd (?=--)": "set ",
+    r"\b(with|as in) (?=--)": "by setting ",
+}
 
 
 def advice(finding: Finding) -> str:
@@ -38,15 +45,13 @@ def advice(finding: Finding) -> str:
 
     def field(option: re.Match[str]) -> str:
         name, value = option[1], option[2] or ""
-        value = value.rpartition("=")[2] if name in ("column", "unit") else value
+        value = value.rpartition("=")[2] if name in ("column", "unit", "x", "y") else value
         value = "Do not read" if value == "ignore" else value
         return _FIELDS[name] + f" to {value}" * (bool(value) and value != "UNIT")
 
-    words = re.sub(
-        r"\b([Aa])dd (?=--)", lambda add: "Set " if add[1] == "A" else "set ", finding.fix
-    )
-    words = re.sub(r"\b(with|as in) (?=--)", "by setting ", words)
-    words = re.sub(r"under \[tables\.plot\.series\].*", "for each series.", words)
+    words = finding.fix
+    for pattern, better in _REWORDED.items():
+        words = re.sub(pattern, better, words)
     return _OPTION.sub(field, f"{finding.message} {words}").strip()
 
 

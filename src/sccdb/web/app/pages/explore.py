@@ -11,7 +11,6 @@ from sccdb.web.app.pages import explore_filters, explore_plot, explore_provenanc
 from sccdb.web.app.pages.explore_filters import Filters, Key, filtered, loaded
 from sccdb.web.app.pages.explore_provenance import Chosen
 from sccdb.web.charts.coverage import coverage as coverage_chart
-from sccdb.web.export import file_name
 from sccdb.workspace import exploration
 from sccdb.workspace.exploration import View
 from sccdb.workspace.exploration.view import usual_view
@@ -48,7 +47,7 @@ def show(workspace: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         ui.text(f"{len(view.rows):,} of {len(whole.rows):,} rows. {views[name].description}")
         write = partial(_export, workspace, view)
-        stem = file_name("simulated." * view.simulated + name.removeprefix("simulated."))
+        stem = "simulated." * view.simulated + name.removeprefix("simulated.")
         download.menu("Download these rows", stem, len(view.rows), write)
     if view.rows.empty:
         ui.info("No row passes every filter. Clear one of them.")

@@ -11,7 +11,6 @@ from sccdb.web.app.pages import explore_provenance
 from sccdb.web.app.pages.explore_filters import Filters, Key, column_box, filtered, loaded
 from sccdb.web.app.pages.explore_provenance import Chosen
 from sccdb.web.charts import scatter as chart
-from sccdb.web.export import file_name
 from sccdb.workspace import exploration
 from sccdb.workspace.exploration import View, curves
 from sccdb.workspace.exploration.scatter import Scale, scales, usual_columns
@@ -39,8 +38,15 @@ def show(workspace: Workspace, view: View, filters: Filters, chosen: Chosen, key
         drawn, words = _drawn(workspace, view.name, filters, choice)
         with canvas:
             picture.show(drawn, words, chosen.row, chosen.choose)
-        name = file_name(f"{view.name}-{choice.y}-{choice.x}.png")
-        st.download_button("Save the plot", drawn.png, name, on_click="ignore", type="tertiary")
+        name = f"{view.name}.png"
+        st.download_button(
+            "Save the plot",
+            drawn.png,
+            name,
+            on_click="ignore",
+            icon=":material/download:",
+            type="tertiary",
+        )
     with side:
         explore_provenance.show(workspace, view, chosen, "Click a point", (choice.y, choice.x))
 

@@ -48,7 +48,10 @@ def _page(view: View, key: Key) -> pd.Index:
         )
         falling = st.toggle("Largest first", key=key("falling"), persist_state="session")
         page = st.pagination(pages, key=key(f"page.{pages}"))
-    order = view.rows[by].sort_values(ascending=not falling).index if by else view.rows.index
+    order = view.rows.index
+    if by:
+        values = view.rows[by] if view.variables[by].type == "number" else view.words(by)
+        order = values.sort_values(ascending=not falling, kind="stable").index
     return order[(page - 1) * _PAGE : page * _PAGE]
 
 

@@ -140,7 +140,7 @@ def _selection(result: Discovered) -> None:
     for reason in dict.fromkeys(found.unusable.values()):
         names = [name for name, why in found.unusable.items() if why == reason]
         result.notes.append(f"Not used: {', '.join(names)} ({reason}).")
-        if STORED_EQUIVALENT in names:
+        if STORED_EQUIVALENT in names and found.data.x[STORED_EQUIVALENT].count():
             result.notes[-1] += " XGBoost does use it, which may flatter its score."
 
 
@@ -229,7 +229,10 @@ def _equivalent(result: Discovered, ids: np.ndarray, tried: Trial) -> None:
 
 
 def _as_in_paper(found: Discovery) -> bool:
-    return found.problem.target.name == "weight_gain_mg_dm2"
+    """The paper's figures are for weight gain, and for steels that have its Cr equivalent."""
+    stored = found.data.x.get(STORED_EQUIVALENT)
+    alike = stored is None or bool(stored.count() > len(stored) / 2)
+    return found.problem.target.name == "weight_gain_mg_dm2" and alike
 
 
 def _trees(result: Discovered, ids: np.ndarray) -> None:

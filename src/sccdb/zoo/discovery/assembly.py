@@ -16,11 +16,12 @@ from sccdb.zoo.discovery.law import PREFACTOR
 from sccdb.zoo.discovery.scatter import Scatter, unexplained
 
 # In units of deviance, as in an information criterion.
-_PER_CONSTANT, _PER_OPERATION, _IN_Q_OR_M = 4.0, 3.0, 2.0
+_PER_CONSTANT, _PER_OPERATION, _IN_Q_OR_M = 4.0, 5.0, 2.0
 _FALSE_ALARMS = 0.05
 """The chance that any of a term's rivals passes by luck."""
 _RIVALS_PER_OPERATION = 12
-_MOST_FROM_ONE_HEAT = 0.5
+_FAIR_SHARES, _MOST_FROM_ONE_HEAT = 6, (0.5, 0.9)
+"""A term is refused if one heat holds more of its variance than this: half, or more among few."""
 _BEAM = 10
 
 Subset = tuple[int, ...]
@@ -69,7 +70,8 @@ class Assembly:
         shares = scatter.by_heat @ unexplained(self.plain[:, :-1], self.plain[:, self.law]) ** 2
         self.heats = len(shares)
         self.cost = np.array([term.cost for term in terms])
-        self.cost[shares.max(axis=0) > _MOST_FROM_ONE_HEAT * shares.sum(axis=0)] = np.inf
+        most = np.clip(_FAIR_SHARES / self.heats, *_MOST_FROM_ONE_HEAT)
+        self.cost[shares.max(axis=0) > most * shares.sum(axis=0)] = np.inf
         self.least_t = np.array([term.least_t(symbols, self.heats) for term in terms])
         self.cost[given] = self.least_t[given] = 0
         # Below rounding error, an exact fit is not improved by more terms.

@@ -18,6 +18,7 @@ _ROUGH = {"max_depth": 3, "learning_rate": 0.4}, 15
 _CLOSE = {"max_depth": 5, "learning_rate": 0.35}, 28
 _CLOSEST = {"max_depth": 4, "learning_rate": 0.2}, 70
 _SELECTION_FOLDS, _SCREENING_FOLDS = 3, 5
+_EXPLAINED_ROWS = 200
 _MOST_KEPT, _FEWEST_SPARE = 10, 4
 
 
@@ -110,13 +111,21 @@ class Boosting:
             errors[test] = self.y[test] - trees.centre - trees.answer(x[test])
         return errors, np.abs(errors - errors.mean()) > SIGMAS * errors.std()
 
-    def explain(self, names: Sequence[str], usable: Mask, most_rows: int) -> Shap:
-        """Trees fitted to the usable rows, explained on a random sample of them."""
+    def explain(self, names: list[str], usable: Mask, lines: Mapping[str, Floats]) -> Shap:
+        """Trees fitted to the usable rows, and explained on a random sample of them.
+
+        They start from a straight line in each of `lines`, which adds to that symbol's pure value.
+        """
         x, train = self._matrix(names), np.flatnonzero(usable)
-        rows = np.sort(np.random.default_rng(self.seed).permutation(train)[:most_rows])
-        trees = _Trees(x[train], self.y[train], _CLOSEST, self.seed)
+        rows = np.sort(np.random.default_rng(self.seed).permutation(train)[:_EXPLAINED_ROWS])
+        straight = np.zeros_like(x)
+        for name, values in lines.items():
+            straight[:, names.index(name)] = values - values[train].mean()
+        straight *= np.linalg.lstsq(straight[train], self.y[train])[0]
+        trees = _Trees(x[train], (self.y - straight.sum(axis=1))[train], _CLOSEST, self.seed)
         pairs = trees.answer(x[rows], pred_interactions=True)
-        return Shap(list(names), rows, pairs[:, :-1, :-1], trees.centre + pairs[0, -1, -1])
+        whole = pairs[:, :-1, :-1] + straight[rows, None] * np.eye(len(names))
+        return Shap(names, rows, whole, trees.centre + pairs[0, -1, -1])
 
 
 def best_step(steps: Sequence[Step]) -> Step:

@@ -59,15 +59,15 @@ class Equation:
     @quiet
     def near_poles(self, known: Mapping[str, Floats]) -> dict[str, np.ndarray]:
         """Each divisor, logarithm and root, with the rows that bring it near or past zero."""
-        spans, found = self.spans, {}
+        spans = self.spans
+        found: dict[str, np.ndarray] = {}
         for node in (node for whole in self.definitions.values() for node in whole.walk()):
             if node.arguments and node.head in _NEAREST:
                 argument = node.arguments[-1]
                 low, high = argument.bounds(spans)
                 side, edge = (1, low) if low >= 0 else (-1, -high)
-                found[str(argument)] = (
-                    side * argument.value(known) < _NEAREST[str(node.head)] * edge
-                )
+                near = side * argument.value(known) < _NEAREST[str(node.head)] * edge
+                found[str(argument)] = near | found.get(str(argument), False)
         return found
 
     def _left(self, name: str, logarithm: str) -> str:

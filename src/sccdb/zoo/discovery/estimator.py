@@ -14,7 +14,8 @@ from sccdb.errors import DataError, UsageError
 from sccdb.physics.base import Floats, quiet
 from sccdb.zoo.dataset import Dataset
 from sccdb.zoo.discovery.equation import RESULT, Equation
-from sccdb.zoo.discovery.pipeline import SETTINGS, Discovery
+from sccdb.zoo.discovery.pipeline import Discovery
+from sccdb.zoo.discovery.survey import SETTINGS
 from sccdb.zoo.discovery.symbols import STORED_EQUIVALENT, element_named, takes_stored_equivalent
 from sccdb.zoo.distribution import Normal
 from sccdb.zoo.estimator import Estimator, read_json, write_json

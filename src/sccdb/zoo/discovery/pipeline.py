@@ -1,39 +1,24 @@
-"""One whole discovery, on one set of training rows."""
+"""The second half of a discovery: trees, SISSO, and the equation assembled from their terms."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from sccdb.errors import DataError, UsageError
 from sccdb.physics.base import Floats, Range
-from sccdb.schemas.common import ELEMENTS
-from sccdb.zoo.dataset import Dataset
 from sccdb.zoo.discovery import sisso, tclr
 from sccdb.zoo.discovery.assembly import Assembly, Term, constants_in
-from sccdb.zoo.discovery.attribution import Boosting, Shap, best_step
-from sccdb.zoo.discovery.equation import GAS, RESULT, Equation
-from sccdb.zoo.discovery.equivalent import EQUIVALENT, Partner, equivalent, partners
-from sccdb.zoo.discovery.expression import Expression, apply, combination, number
-from sccdb.zoo.discovery.law import PREFACTOR, Law
+from sccdb.zoo.discovery.equation import RESULT, Equation
+from sccdb.zoo.discovery.equivalent import EQUIVALENT, equivalent
+from sccdb.zoo.discovery.expression import Expression, combination
+from sccdb.zoo.discovery.law import PREFACTOR
 from sccdb.zoo.discovery.scatter import Scatter, huber
-from sccdb.zoo.discovery.symbols import element_named, symbols_of
+from sccdb.zoo.discovery.survey import Survey
 
-SETTINGS: dict[str, Any] = {
-    "base": "",
-    "constants": 8,
-    "minimum_leaf": tclr.MINIMUM_LEAF,
-    "linearity": tclr.LINEARITY,
-    "minimum_gain": tclr.MINIMUM_GAIN,
-}
-_EXPLAINED_ROWS = 200
-_PARTNERS = 4
 _RUNGS = _OPERATIONS = _TERMS = 2
 _SCREENED = 10
-_OFFSETS = 12
 _OVERHANG = 1.5
 """A term's range over the domain, against its range over the tests, beyond which it is untested."""
 _ROUNDING = 0.002
@@ -51,57 +36,8 @@ class Search:
     """What screening kept, with the number of operations in each."""
 
 
-class Discovery:
-    """Each stage is worked out when it is first needed. `equation` needs nearly all."""
-
-    def __init__(self, data: Dataset, settings: Mapping[str, Any], seed: int) -> None:
-        self.data, self.problem, self.settings = data, data.problem, {**SETTINGS, **settings}
-        self.symbols, self.unusable = symbols_of(self.problem, data.x)
-        if not self.symbols:
-            reasons = "".join(f" {name}: {why}." for name, why in self.unusable.items())
-            raise DataError(f"No feature can enter a formula.{reasons}")
-        self.law = Law.of(self.problem, self.symbols)
-        if self.settings["constants"] < (fewest := len(self.law.multipliers)):
-            raise UsageError(f"The law {self.law.expression} takes at least {fewest} constants.")
-        self.logarithmic = self.problem.transform != "identity"
-        self.y = self.response(data)
-        self.values = {name: symbol.values(data.x) for name, symbol in self.symbols.items()}
-        self.multipliers = self.law.columns(self.values | GAS, len(data))
-        self.elements = [name for name, s in self.symbols.items() if s.feature in ELEMENTS]
-        self._boosting = Boosting(self.values, self.y, seed)
-        self._wanted = element_named(self.settings["base"] or "Cr").label
-        keep = {*self.law.symbols, self._wanted, *self.law.expected}
-        lines = np.column_stack(list(self.multipliers.values()))
-        self.steps = self._boosting.eliminate(data.fold_group, lines, keep)
-        self.selected = list(best_step(self.steps).names)
-        self.errors, self.flagged = self._boosting.screen(self.selected)
-        self.fitted_rows = np.flatnonzero(~self.flagged)
-
-    def response(self, data: Dataset) -> Floats:
-        return np.log(data.value) if self.logarithmic else data.value
-
-    @cached_property
-    def shap(self) -> Shap:
-        return self._boosting.explain(self.selected, ~self.flagged, _EXPLAINED_ROWS)
-
-    @cached_property
-    def base(self) -> str | None:
-        """The element asked for; else chromium; else the one that matters most."""
-        if self._wanted in self.elements or self.settings["base"]:
-            return self._wanted if self._wanted in self.elements else None
-        chosen = (name for name in self.elements if name in self.selected)
-        return max(chosen, key=lambda name: np.abs(self.shap.total(name)).mean(), default=None)
-
-    @cached_property
-    def partners(self) -> list[Partner]:
-        others = [name for name in self.elements if name in self.selected and name != self.base]
-        if not (self.base and others):
-            return []
-        return partners(self.shap, self.values, self.base, others)[:_PARTNERS]
-
-    @cached_property
-    def equivalent(self) -> Expression | None:
-        return equivalent(self.base, self.partners) if self.base and self.partners else None
+class Discovery(Survey):
+    """On one set of training rows. Each stage is worked out when it is first needed."""
 
     @cached_property
     def _affordable(self) -> dict[str, Expression]:
@@ -113,10 +49,6 @@ class Discovery:
         return {name: equivalent(self.base, self.partners[:room])}
 
     @cached_property
-    def _kept(self) -> dict[str, Floats]:
-        return {name: self.values[name][self.fitted_rows] for name in self.selected}
-
-    @cached_property
     def _known(self) -> dict[str, Floats]:
         return self._kept | {name: e.value(self._kept) for name, e in self._affordable.items()}
 
@@ -126,10 +58,6 @@ class Discovery:
         return ranges | {
             n: Range(*map(float, e.bounds(ranges))) for n, e in self._affordable.items()
         }
-
-    @cached_property
-    def _multipliers(self) -> dict[str, Floats]:
-        return {part: column[self.fitted_rows] for part, column in self.multipliers.items()}
 
     @cached_property
     def trees(self) -> dict[str, list[tclr.Leaf]]:
@@ -144,39 +72,6 @@ class Discovery:
             for part, z in self._multipliers.items()
             if part != PREFACTOR
         }
-
-    @cached_property
-    def _given(self) -> list[Term]:
-        """The law's terms, then those that the kind's physics expects."""
-        terms = [Term(part, number(1)) for part in self.multipliers]
-        for name, form in self.law.expected.items():
-            symbol, values = Expression(name), self._kept[name]
-            if not np.ptp(values):
-                continue
-            if form != "log" or self.symbols[name].low > 0:
-                term = apply("ln", symbol) if form == "log" else symbol
-                terms.append(Term(PREFACTOR, term, expected=True))
-            else:
-                offset = number(self._offset(values, self._columns(terms, self._kept)))
-                term = apply("ln", apply("+", symbol, offset))
-                terms.append(Term(PREFACTOR, term, expected=True, constants=2))
-        return terms
-
-    def _offset(self, values: Floats, others: Floats) -> float:
-        """The r in ln(x + r), for an x that can be zero."""
-        y = self.y[self.fitted_rows]
-
-        def error(offset: float) -> float:
-            columns = np.column_stack([others, np.log(values + offset)])
-            return float(np.abs(y - columns @ huber(columns, y)).sum())
-
-        tried = np.geomspace(values[values > 0].min() / 10, values.max(), _OFFSETS)
-        return min((float(f"{offset:.1g}") for offset in tried), key=error)
-
-    def _columns(self, terms: Sequence[Term], known: Mapping[str, Floats]) -> Floats:
-        return np.column_stack(
-            [self._multipliers[t.part] * t.expression.value(known) for t in terms]
-        )
 
     def _aim(self, part: str) -> tuple[Floats, Floats]:
         """What SISSO is to fit, and with what weights."""
@@ -214,7 +109,9 @@ class Discovery:
         return found
 
     def _plain_and_tested(self, expression: Expression) -> bool:
-        """No symbol comes twice, and the tests cover most of the values that it can take."""
+        """No symbol comes twice, no function is nested, and the tests cover most of its range."""
+        if sum(len(node.arguments) == 1 for node in expression.walk()) > 1:
+            return False
         used = [node.head for node in expression.walk() if node.symbols and not node.arguments]
         used += [
             n for name in used if name in self._affordable for n in self._affordable[name].symbols

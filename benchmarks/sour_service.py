@@ -87,7 +87,7 @@ def intervals(workspace, folder):
 
 
 def structure(workspace, folder):
-    """Links with no direction. Two causes of one effect are dependent given it, so may be linked."""
+    """Links with no direction. Given an effect, its causes are dependent and may be linked."""
     edges = {frozenset(edge) for edge in planted.EDGES}
     families = ({"pitting", *planted.PITTING}, {"scc", *planted.SCC})
     for seed, chosen in draws(workspace, folder).items():

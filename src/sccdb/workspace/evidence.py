@@ -16,7 +16,7 @@ from sccdb.etl.findings import Finding as Fault
 from sccdb.etl.findings import summarise
 from sccdb.physics.base import Range
 from sccdb.schemas import Kind
-from sccdb.workspace.conditions import behind, inexact, read_conditions
+from sccdb.workspace.conditions import behind, read_conditions
 from sccdb.workspace.predictor import FLAGS
 from sccdb.zoo.dataset import labels, numbers
 from sccdb.zoo.problem import Problem, Variable
@@ -87,11 +87,7 @@ class Reader:
                 case |= {name: word} if word else {}
         known = {name.lower() for name in (*self.kind.columns, *self.variables)}
         unknown = rows[[header for name, header in headers.items() if name not in known]]
-        sources = {
-            name: set().union(*(behind(found.records, name, row) for row in range(len(rows))))
-            for name in self.variables
-            if name in self.kind.columns
-        }
+        sources = {n: self._sources(found, n) for n in self.variables if n in self.kind.columns}
         notes = [*summarise(found.warnings), *self._notes(found, sources)]
         return Reading(cases, self._points(found), unknown, notes, set().union(*sources.values()))
 
@@ -110,18 +106,24 @@ class Reader:
         }
 
     def _notes(self, found: Conditions, sources: Mapping[str, set[str]]) -> list[str]:
-        records, notes = found.records, []
-        stated = {name for row in range(records.size) for name in self._stated(found, row)}
-        unused = stated.difference(sources, *sources.values(), _ABOUT_THE_METAL)
-        for name in (name for name in sources if sources[name] & stated):
-            for taken in dict.fromkeys(text for row in inexact(records, [name]) for text in row):
-                if not taken.startswith(f"{name} "):
-                    notes.append(f"{name} is computed from {taken}.")
-        if unused:
-            notes.append(
-                f"Not used, since the model did not learn from: {', '.join(sorted(unused))}."
-            )
-        return notes
+        stated = {name for row in range(found.records.size) for name in self._stated(found, row)}
+        unused = ", ".join(sorted(stated.difference(sources, *sources.values(), _ABOUT_THE_METAL)))
+        return [f"Not used, since no input of the model follows from them alone: {unused}."] * bool(
+            unused
+        )
+
+    def _sources(self, found: Conditions, name: str) -> set[str]:
+        """What a column was derived from. A range would lose its ends there, so is refused."""
+        records, sources = found.records, set[str]()
+        for row in np.flatnonzero(records.known(name)).tolist():
+            sources |= (own := behind(records, name, row))
+            for source in sorted(own):
+                if (rule := records.rule(source, row)) and rule.qualifier in ("range", "<", ">"):
+                    raise UsageError(
+                        f"{name} cannot be computed from a range or bound of {source}. Give one "
+                        f"value for {source}, or give the range of {name} itself."
+                    )
+        return sources
 
 
 def _declared(found: Conditions, variable: Variable) -> list[Finding | None]:

@@ -241,14 +241,14 @@ class Explainer:
                 "label": [None, *(self.result.variables[name].heading for name in steps.index[1:])],
                 "from": [None, *(steps[name].iloc[0] for name in steps.index[1:])],
                 "to": [None, *(steps[name].iloc[-1] for name in steps.index[1:])],
-                target: self.data.scale.inverse(predicted),
+                target: self.result.unscale(predicted),
                 "on_scale": predicted,
                 "change": np.diff(predicted, prepend=np.nan),
                 "in_domain": self.model.core.predict(whole)["in_domain"],
             }
         )
         position = self.row.index[0]
-        if self.data.exact[position] and not self.asked.constants:
+        if self.data.exact[position] and not (self.asked.constants or self.problem.yes_no):
             y = self.data.y[position]
             last = {target: self.data.value[position], "on_scale": y, "change": y - predicted[-1]}
             table = pd.concat(

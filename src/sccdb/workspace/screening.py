@@ -1,7 +1,5 @@
 """Questions to a model's Bayesian network: forward, backward, by scenario and as a map."""
 
-import itertools
-import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,17 +13,18 @@ from sccdb.physics import sour
 from sccdb.physics.base import Floats, Range
 from sccdb.workspace.evidence import Evidence, Reader, in_words
 from sccdb.workspace.results import Inferred
+from sccdb.workspace.scenarios import add_map, add_scenarios
 from sccdb.zoo.card import network_doubts
 from sccdb.zoo.dataset import labels, numbers
 from sccdb.zoo.distribution import Normal
 from sccdb.zoo.domain import outside
+from sccdb.zoo.model import INTERVAL
 from sccdb.zoo.risk.model import RiskModel, chances
 from sccdb.zoo.risk.nearby import Neighbours
 from sccdb.zoo.risk.outcomes import as_analysed
 
 SCREEN = "This is a screen, not a compliance check."
 MAP_AXES = ("h2s_bar", "chloride_ppm")
-MOST_SCENARIOS = 5000
 _FEW_TESTS = 5
 _ANSWERS = ((1, "yes"), (0, "no"))
 _ISO_INPUTS = ("pre", "h2s_bar", "chloride_ppm")
@@ -76,13 +75,13 @@ class Screening:
     ) -> Inferred:
         typed = self.reader.typed({name: [value] for name, value in given.items()}, {})
         notes, (stated,) = typed.notes, typed.cases
-        evidence = self._completed(stated, notes)
-        found = self._answers([evidence]).iloc[0]
+        evidence = self.completed(stated, notes)
+        found = self.answers([evidence]).iloc[0]
         result = Inferred(
             subject=self.name,
             simulated=self.simulated,
             evidence=evidence,
-            given=self._words(evidence),
+            given=self.words(evidence),
             variables=self.reader.variables,
             outcomes=[name for name in self.network.outcomes if name not in evidence],
             backward=any(name in evidence for name in self.network.outcomes),
@@ -97,20 +96,20 @@ class Screening:
         result.add("conditions", self._conditions(evidence))
         asked = set(evidence) - (typed.sources - set(self.network.nodes))
         if vary or scenarios is not None:
-            asked |= self._scenarios(result, stated, typed.points, vary, scenarios, reading)
+            asked |= add_scenarios(self, result, stated, typed.points, vary, scenarios, reading)
         else:
             notes += self._support(result)
         if risk_map:
-            self._map(result, MAP_AXES if risk_map is True else list(risk_map))
+            add_map(self, result, MAP_AXES if risk_map is True else list(risk_map))
         result.notes = list(dict.fromkeys([*notes, *self._caveats(asked, result.backward)]))
         return result
 
-    def _words(self, evidence: Evidence) -> dict[str, str]:
+    def words(self, evidence: Evidence) -> dict[str, str]:
         variables = self.reader.variables
         shown = [name for name in evidence if name != "alloy_family" or "alloy" not in evidence]
         return {name: in_words(variables.get(name), evidence[name]) for name in shown}
 
-    def _completed(self, evidence: Evidence, notes: list[str]) -> Evidence:
+    def completed(self, evidence: Evidence, notes: list[str]) -> Evidence:
         """A grade alone is taken to have the PRE that its tests had."""
         if "alloy" not in evidence or "pre" in evidence or "pre" not in self.network.nodes:
             return evidence
@@ -129,7 +128,7 @@ class Screening:
             if any(name in case for case in cases)
         }
 
-    def _answers(self, cases: Sequence[Evidence]) -> pd.DataFrame:
+    def answers(self, cases: Sequence[Evidence]) -> pd.DataFrame:
         """A row for each case. An outcome that a case gives is blank."""
         network, given, reasons = self.network, self._likelihoods(cases), self._reasons(cases)
         beliefs = [
@@ -209,78 +208,12 @@ class Screening:
         names = network.conditions
         after = np.concatenate([[], *network.beliefs.posteriors(single, names).values()])
         resampled = [network.posteriors(given, 1, [name], resampled=True)[0] for name in names]
-        lower, upper = np.quantile(np.hstack(resampled or [[[]]]), [0.025, 0.975], axis=0)
-        return table.assign(
-            probability=after, lower=np.minimum(lower, after), upper=np.maximum(upper, after)
-        )
-
-    def _scenarios(
-        self,
-        result: Inferred,
-        stated: Evidence,
-        points: Mapping[str, object],
-        vary: Mapping[str, Sequence[Any]],
-        table: str | Path | pd.DataFrame | None,
-        options: Mapping[str, Any],
-    ) -> set[str]:
-        """Each row of the table with every combination of `vary`. Returns the columns stated."""
-        for name, values in vary.items():
-            if isinstance(values, str) or not np.iterable(values) or len(values) < 2:
-                raise UsageError(f"To vary {name}, give two values or more: '{name}=A; B'.")
-        readings = [] if table is None else [self.reader.table(table, points, **options)]
-        readings += [self.reader.typed({name: list(vary[name])}, points) for name in vary]
-        if not 0 < (count := math.prod(len(one.cases) for one in readings)) <= MOST_SCENARIOS:
-            raise UsageError(f"That makes {count} scenarios. Ask for 1 to {MOST_SCENARIOS}.")
-        result.notes += [note for one in readings for note in one.notes]
-        cases = []
-        for parts in itertools.product(*(one.cases for one in readings)):
-            changes = {n: f for part in parts for n, f in part.items() if stated.get(n) != f}
-            cases.append(self._completed(stated | changes, result.notes))
-        words = pd.DataFrame(map(self._words, cases), index=range(count))
-        order = dict.fromkeys(name for one in readings for case in one.cases for name in case)
-        result.varied = [
-            name
-            for name in dict.fromkeys([*order, *words])
-            if name in words and (words[name] != result.given.get(name)).any()
-        ]
-        shown = words[result.varied]
-        if table is not None:
-            names = readings[0].labels
-            if len(names.columns):
-                result.notes.append(f"Only labels, not conditions: {', '.join(map(str, names))}.")
-            names = names.iloc[np.arange(count) // (count // len(names))]
-            named = names.reset_index(drop=True).assign(row=names.index.to_flat_index())
-            shown = named[["row", *named.columns.drop("row")]].join(shown)
-        answers = self._answers(cases).dropna(axis=1, how="all")
-        result.add("scenarios", shown.drop(columns=list(answers), errors="ignore").join(answers))
-        return set(words).difference(*(one.sources - set(self.network.nodes) for one in readings))
-
-    def _map(self, result: Inferred, axes: Sequence[str]) -> None:
-        """Every cell of two nodes, under the rest of the evidence."""
-        binned = [name for name, node in self.network.nodes.items() if node.edges]
-        if len(axes) != 2 or len(set(axes) & set(binned)) != 2:
-            raise UsageError(
-                f"Cannot map {' and '.join(axes)}. Name two of these with --axes: "
-                f"{', '.join(binned)}."
-            )
-        if not result.outcomes:
-            raise UsageError("Every outcome is given, so there is no risk to map.")
-        rest = {name: finding for name, finding in result.evidence.items() if name not in axes}
-        cells = list(itertools.product(*(self.network.nodes[name].bins for name in axes)))
-        table = self._answers([rest | dict(zip(axes, cell, strict=True)) for cell in cells])
-        ends = [f"{name}_{end}" for name in axes for end in ("low", "high")]
-        corners = pd.DataFrame(np.reshape(cells, (-1, 4)), columns=ends)
-        tests = self.rows[self.neighbours.near(rest)].dropna(subset=list(axes))
-        across, up = (self.network.nodes[name] for name in axes)
-        inside = across.codes(tests[across.name]) * len(up) + up.codes(tests[up.name])
-        for outcome in result.outcomes:
-            reported = inside[tests[outcome].notna().to_numpy()]
-            corners[f"{outcome}_tests"] = np.bincount(reported, minlength=len(cells))
-        result.map_axes = across.name, up.name
-        result.add("map", corners.join(table.dropna(axis=1, how="all")))
-        result.add(
-            "map_tests", tests[["record_id", *axes, *result.outcomes]].reset_index(drop=True)
-        )
+        spread = np.sqrt(((np.hstack(resampled or [[[]]]) - after) ** 2).mean(axis=0))
+        ends = {
+            end: Normal(after, spread).quantile(INTERVAL[end]).clip(0, 1)
+            for end in ("lower", "upper")
+        }
+        return table.assign(probability=after, **ends)
 
     def _support(self, result: Inferred) -> list[str]:
         count = result.real_tests_near

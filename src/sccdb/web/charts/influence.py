@@ -24,7 +24,7 @@ def permutation(explanation: ModelExplanation) -> Figure:
     axes.barh(rows, table["mae_rise"], 0.7, xerr=spread, color=style.SKY, ecolor=style.GREY)
     axes.axvline(0, color=style.GREY, linewidth=0.8)
     style.rows_named(axes, [explanation.variables[name].heading for name in table["feature"]])
-    axes.set_xlabel(style.plain(f"Rise in the MAE of {explanation.scale} when shuffled", 75))
+    axes.set_xlabel(style.plain(f"Rise in the MAE of {table['scale'].iloc[0]} when shuffled", 75))
     return figure
 
 

@@ -203,7 +203,7 @@ class BayesianNetwork(Classifier):
                 beside, share = node.leaning(values[node.name].to_numpy(float))
                 if (beyond := np.minimum(share, 0)).any():
                     drift += beyond * (log_odds({node.name: node.certainly(beside)})[:, 0] - binned)
-        variance = log_odds({}, resampled=True).var(axis=1, ddof=1) + drift**2
+        variance = ((log_odds({}, resampled=True) - binned[:, None]) ** 2).mean(axis=1) + drift**2
         return np.sqrt(variance + self.scatter[self.outcomes.index(outcome)] ** 2)
 
     def log_odds(self, x: pd.DataFrame) -> Floats:

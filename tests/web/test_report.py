@@ -1,5 +1,7 @@
 import base64
 import shutil
+import subprocess
+import sys
 
 import made_up
 import pytest
@@ -87,6 +89,12 @@ def test_an_empty_workspace_is_told_what_to_do(ws, scc, with_database):
     status, out, _ = scc("report")
     assert (status, out.strip()) == (0, str(ws.root / "report.html"))
     assert "scc quickstart" in read(ws.root / "report.html").text
+
+
+def test_it_needs_no_extra(ws):
+    script = "import sys, sccdb; sys.modules['streamlit'] = None; sccdb.report(sccdb.open('.'))"
+    subprocess.run([sys.executable, "-c", script], cwd=ws.root, check=True)
+    assert (ws.root / "report.html").is_file()
 
 
 def test_only_a_report_is_replaced(ws, scc, tmp_path):

@@ -39,6 +39,7 @@ def quickstart() -> None:
     say(f"{start.ingested}\n")
     trained = workspace.models()
     trained = trained[trained["name"].isin([model.card["name"] for model in start.models])]
+    trained = trained.dropna(axis=1, how="all")
     print_rows(list(trained.columns), trained.itertuples(index=False), Format.table)
     for name, advice in start.skipped.items():
         say(f"\nSkipped {name}. {advice}")

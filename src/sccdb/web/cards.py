@@ -9,7 +9,9 @@ from markdown_it import MarkdownIt
 from sccdb.web.charts import style
 
 # A card quotes users' text, so only its layout is read: no link, image or HTML.
-_LAYOUT = MarkdownIt("zero").enable(["heading", "table", "list", "code", "fence", "escape"])
+_LAYOUT = MarkdownIt("zero").enable(
+    ["heading", "table", "list", "code", "fence", "backticks", "escape"]
+)
 _SCORES = {
     "mae": "MAE",
     "mae_sd": "± over folds",
@@ -21,6 +23,7 @@ _SCORES = {
     "interval_score": "Interval score",
     "brier": "Brier score",
     "brier_of_baseline": "Brier of the overall rate",
+    "skill": "Skill",
     "auc": "AUC",
     "accuracy": "Accuracy",
     "accuracy_of_baseline": "Accuracy of the majority",
@@ -28,40 +31,48 @@ _SCORES = {
     "precision": "Precision",
     "specificity": "Specificity",
 }
-_SHARES = ("coverage", "accuracy", "accuracy_of_baseline", "recall", "precision", "specificity")
+_SHARES = (
+    "skill",
+    "coverage",
+    "accuracy",
+    "accuracy_of_baseline",
+    "recall",
+    "precision",
+    "specificity",
+)
 _NAMES = {
     "tests": "Tests scored",
+    "outcome": "Outcome",
     "model": "Model",
     "method": "Method",
     "training": "Trained on",
     "rows": "Rows",
 }
+_ONLY_IF_VARIED = ("tests", "outcome", "training")
 
 
 def as_html(markdown: str) -> str:
     return _LAYOUT.render(markdown)
 
 
-def _score(name: str, value: Any) -> str:
-    if pd.isna(value) or isinstance(value, str):
-        return "" if pd.isna(value) else value
+def _cell(name: str, value: Any) -> str:
+    if pd.isna(value) or not isinstance(value, float):
+        return "" if pd.isna(value) else str(value)
     return f"{value:.1%}" if name in _SHARES else style.number(value)
 
 
 def readable(leaderboard: pd.DataFrame) -> pd.DataFrame:
     """A comparison's leaderboard as text, under headings in words."""
     board = leaderboard.dropna(axis=1, how="all")
-    named = [
-        n
-        for n in _NAMES
-        if n in board and (n not in ("tests", "training") or board[n].nunique() > 1)
-    ]
-    scores = {
-        heading: [_score(name, value) for value in board[name]]
-        for name, heading in _SCORES.items()
-        if name in board
-    }
-    return board[named].astype(str).rename(columns=_NAMES).assign(**scores)
+    # A leaderboard of imputers has columns of its own.
+    own = {name: name.replace("_", " ").capitalize() for name in board}
+    return pd.DataFrame(
+        {
+            heading: [_cell(name, value) for value in board[name]]
+            for name, heading in (_NAMES | _SCORES if "model" in board else own).items()
+            if name in board and (name not in _ONLY_IF_VARIED or board[name].nunique() > 1)
+        }
+    )
 
 
 def leaderboards(cards: Iterable[dict[str, Any]]) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
@@ -80,7 +91,9 @@ def leaderboards(cards: Iterable[dict[str, Any]]) -> Iterator[tuple[dict[str, An
         error, baseline = (
             ("brier", "brier_of_baseline") if "brier" in board else ("mae", "mae_of_mean")
         )
-        board = board.sort_values(error).drop(columns=["rmse", "interval_score"], errors="ignore")
+        board = board.sort_values(error).drop(
+            columns=["rmse", "interval_score", "skill"], errors="ignore"
+        )
         gains = 1 - board[error] / board[baseline]
         verdicts = [f"{gain:.0%} less error" if gain >= 0.005 else "no better" for gain in gains]
         yield group[0], readable(board).assign(**{"Against the baseline": verdicts})

@@ -114,7 +114,7 @@ def _widget(form: Form, sheet: Sheet, field: Field) -> None:
         label = variable.label if field.section == "composition" else variable.heading
         number_box(label, field.column, key, sheet.values[name], **options)
         return
-    value, unit = st.columns([3, 2], gap="xxsmall", vertical_alignment="bottom")
+    value, unit = st.columns([6, 5], gap="xxsmall", vertical_alignment="bottom")
     with value:
         number_box(variable.label, field.column, key, sheet.values[name], **options)
     with unit:

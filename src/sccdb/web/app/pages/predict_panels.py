@@ -35,7 +35,7 @@ def show(workspace: Workspace, case: Case, sheet: Sheet, answered: bool) -> None
         del panels["Crack growth"]
     if not case.model.core.uses_known:
         del panels["Your own heat"]
-    tabs = st.tabs(list(panels), key=f"predict.tab.{len(panels)}", on_change="rerun")
+    tabs = st.tabs(list(panels), key=f"predict.tab.{list(panels)}", on_change="rerun")
     for tab, panel in zip(tabs, panels.values(), strict=True):
         if tab.open and answered:
             with tab, ui.guarded():
@@ -65,7 +65,7 @@ def _sweep(case: Case, sheet: Sheet) -> None:
             None if spans else 0,
             lambda name: fields[name].variable.label,
             key=f"{sheet.key}.{label}",
-            placeholder="Another, for a map",
+            placeholder="For a map",
             persist_state="session",
         )
         if name is None:

@@ -67,12 +67,14 @@ def test_a_model_is_trained_on_a_filter_then_read_and_used(page, server, study):
 def test_a_comparison_can_be_stopped_and_outlives_a_reload(page, server, study):
     visit(page, server, "models")
     open_tab(page, "Train or compare")
-    choose(page, "View", "scw_oxidation")
+    # Twenty folds of 2,500 rows outlast any reload.
+    choose(page, "View", "simulated.sour_service")
     page.get_by_role("button", name="Compare").click()
     expect(page.get_by_text(re.compile(r"fold \d of 5"))).to_be_visible()
     page.reload()
     page.get_by_role("button", name="Stop").click()
     expect(page.get_by_text("was stopped. Nothing was saved.")).to_be_visible()
+    choose(page, "View", "scw_oxidation")
     for model in ("heatwise", "catboost", "xgboost"):
         page.get_by_role("button", name=f"Remove {model}").click()
     settle(page)

@@ -19,7 +19,8 @@ from sccdb.zoo.discovery.trial import FORMULA, LAW, MODELS, XGBOOST, Trial
 from sccdb.zoo.scores import scale_in_words
 
 USED, OUTLYING, CURVED = "linear", "outlying slope", "not linear"
-_IDS_NAMED = 8
+_IDS_NAMED, _SOUND_LEAF = 8, 5
+_PUBLISHED = {ENERGY: oxidation.CAO_ACTIVATION_ENERGY_KJ_MOL, EXPONENT: oxidation.CAO_TIME_EXPONENT}
 
 
 @dataclass(kw_only=True, eq=False)
@@ -238,10 +239,6 @@ def _as_in_paper(found: Discovery) -> bool:
 def _trees(result: Discovered, ids: np.ndarray) -> None:
     found, entries, members = result.discovery, [], []
     heats = found.data.heat[found.fitted_rows]
-    published = {
-        ENERGY: oxidation.CAO_ACTIVATION_ENERGY_KJ_MOL,
-        EXPONENT: oxidation.CAO_TIME_EXPONENT,
-    }
     for part, leaves in found.trees.items():
         credible = tclr.credible(leaves)
         for number, leaf in enumerate(leaves, 1):
@@ -253,18 +250,33 @@ def _trees(result: Discovered, ids: np.ndarray) -> None:
                 | {"unit": "kJ/mol" if part == ENERGY else ""}
             )
             members += [(part, number, record) for record in ids[leaf.rows]]
-        note = f"No leaf of the tree for {part} is linear, so none gives a value."
-        if slopes := [leaf.slope for leaf in credible]:
-            unit = " kJ/mol" * (part == ENERGY)
-            span = f"{min(slopes):.3g} to {max(slopes):.3g}" if slopes[1:] else f"{slopes[0]:.3g}"
-            note = f"{part} is {span}{unit}, on {len(slopes)} linear leaves of {len(leaves)}."
-            note += f" Cao et al. give {published[part]}." * _as_in_paper(found)
-        if odd := [f"{leaf.slope:.3g}" for leaf in leaves if leaf.passed and leaf not in credible]:
-            note += f" Set aside as outlying: {', '.join(odd)}."
-        result.notes.append(note)
+        result.notes.append(_about_tree(result, part))
     if entries:
         result.add("leaves", pd.DataFrame(entries))
         result.add("leaf_tests", pd.DataFrame(members, columns=["of", "leaf", "record_id"]))
+
+
+def _about_tree(result: Discovered, part: str) -> str:
+    found, equation = result.discovery, result.equation
+    leaves = found.trees[part]
+    if not (credible := tclr.credible(leaves)):
+        return f"No leaf of the tree for {part} is linear, so none gives a value."
+    slopes, unit = np.array([leaf.slope for leaf in credible]), " kJ/mol" * (part == ENERGY)
+    note = (
+        f"{part} is {_span(slopes)}{unit} on {len(slopes)} linear leaves of {len(leaves)}, with a "
+        f"median of {np.median(slopes):.3g}, and "
+        f"{_span(equation.solve(equation.inputs(found.data.x))[part])} in the equation."
+    )
+    note += f" Cao et al.'s leaves give {_PUBLISHED[part]}." * _as_in_paper(found)
+    if odd := sum(leaf.passed for leaf in leaves) - len(credible):
+        note += f" Leaves set aside for an outlying slope: {odd}."
+    if np.median([len(leaf.rows) for leaf in credible]) < _SOUND_LEAF:
+        note += " Most leaves are so small that scatter can line them up, and overstate the slope."
+    return note
+
+
+def _span(values: np.ndarray) -> str:
+    return " to ".join(dict.fromkeys(f"{end:.3g}" for end in (values.min(), values.max())))
 
 
 def _searches(result: Discovered) -> None:

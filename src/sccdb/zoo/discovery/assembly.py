@@ -16,7 +16,7 @@ from sccdb.zoo.discovery.law import PREFACTOR
 from sccdb.zoo.discovery.scatter import Scatter, unexplained
 
 # In units of deviance, as in an information criterion.
-_PER_CONSTANT, _PER_OPERATION, _IN_Q_OR_M = 4.0, 5.0, 2.0
+_PER_CONSTANT, _PER_OPERATION, _IN_Q_OR_M = 4.0, 5.0, 4.0
 _FALSE_ALARMS = 0.05
 """The chance that any of a term's rivals passes by luck."""
 _RIVALS_PER_OPERATION = 12

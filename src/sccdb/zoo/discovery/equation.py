@@ -88,7 +88,7 @@ class Equation:
             name: rf"\mathrm{{{name}}}".replace("_", r"\_")
             for name, symbol in self.symbols.items()
             if len(name) > 1 or symbol.feature.endswith("_wt_pct")
-        }
+        } | {"kappa": r"\kappa"}
         log = r"\ln y"
         return [f"{self._left(name, log)} = {e.latex(names)}" for name, e in self._shown().items()]
 

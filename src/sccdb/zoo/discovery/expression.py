@@ -57,7 +57,7 @@ class Expression:
     def __str__(self) -> str:
         head, arguments = self.head, self.arguments
         if not arguments:
-            return head if isinstance(head, str) else repr(float(head)).removesuffix(".0")
+            return head if isinstance(head, str) else _written(head)
         if head in FUNCTIONS:
             return f"{head}({arguments[0]})"
         first, *second = (f"({a})" if enclosed else str(a) for a, enclosed in self._operands())
@@ -95,6 +95,13 @@ class Expression:
             )
             leads = place == 0 and len(self.arguments) == 2
             yield argument, theirs < own or (theirs == own and not leads)
+
+
+def _written(value: float) -> str:
+    """With the fewest digits that read back exactly."""
+    if value >= 1e6:
+        return np.format_float_scientific(value, trim="-")
+    return repr(float(value)).removesuffix(".0")
 
 
 def number(value: float) -> Expression:

@@ -38,6 +38,8 @@ class Survey:
         if not self.symbols:
             reasons = "".join(f" {name}: {why}." for name, why in self.unusable.items())
             raise DataError(f"No feature can enter a formula.{reasons}")
+        if len(set(data.fold_group)) < 2:
+            raise DataError("A fold leaves one heat with a measured result, too few for a formula.")
         self.law = Law.of(self.problem, self.symbols)
         if self.settings["constants"] < (fewest := len(self.law.multipliers)):
             raise UsageError(f"The law {self.law.expression} takes at least {fewest} constants.")

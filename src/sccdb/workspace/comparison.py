@@ -42,6 +42,7 @@ def compare(
     imputers: bool = False,
 ) -> Comparison:
     result = _blank(chosen.view, chosen.simulated, chosen.problem, hold_out)
+    result.notes.append(f"The target is {chosen.problem.target.name}, on the rows of: {chosen.sql}")
     result.notes += chosen.notes + [card.left_out(chosen.left_out)] * bool(chosen.left_out)
     if chosen.release:
         result.notes.append(card.release_note(chosen.release))

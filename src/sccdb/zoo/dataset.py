@@ -40,7 +40,9 @@ def numbers(rows: pd.DataFrame, name: str) -> Floats:
     """A column as floats, with NaN for blanks or if it is absent."""
     if name not in rows:
         return np.full(len(rows), np.nan)
-    return rows[name].astype("Float64").to_numpy(float, na_value=np.nan)
+    if (column := rows[name]).dtype == float:
+        return column.to_numpy(copy=True)
+    return column.astype("Float64").to_numpy(float, na_value=np.nan)
 
 
 def labels(rows: pd.DataFrame, name: str) -> Labels:

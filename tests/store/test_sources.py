@@ -236,3 +236,13 @@ def test_newer_formats_are_refused(ws, path):
     (ws.root / "scc.toml").write_text("format = 2")
     with pytest.raises(DataError, match="newer sccdb"):
         sccdb.open(ws.root)
+
+
+def test_exported_simulated_rows_do_not_come_back_as_measured(ws, write):
+    table = "T (C),Time (h),Mass gain (mg/dm2),simulated\n500,100,30,true\n500,200,42,{}"
+    with pytest.raises(DataError, match="1 of its 2 tests are marked simulated"):
+        ws.ingest(write(table.format("false")), "oxidation")
+    ws.ingest(write(table.format("TRUE")), "oxidation")
+    ws.database_path.unlink()
+    ws.ingest()
+    assert (len(ws.query("from oxidation")), len(ws.query("from simulated.oxidation"))) == (0, 2)

@@ -73,10 +73,12 @@ def _applies(exclusion: Exclusion) -> str:
 
 
 def _left_out(schema: str) -> str:
+    # Not `if`: a release's views must bind in older DuckDB too.
     return _union(
         f"SELECT '{name}' AS task, record_id, source_id, unnest(list_filter(["
         + ", ".join(
-            f"if({_applies(e)}, {sql.text(e.reason)}, NULL)" for e in _exclusions(kind, task)
+            f"CASE WHEN {_applies(e)} THEN {sql.text(e.reason)} END"
+            for e in _exclusions(kind, task)
         )
         + f"], lambda r: r IS NOT NULL)) AS reason FROM {schema}.{kind.name}_tests"
         for name, (kind, task) in TASKS.items()

@@ -51,6 +51,7 @@ CODES: dict[str, tuple[Severity, str]] = {
     "near-match": ("warning", "An unread header looks like a column of this kind."),
     "unmodelled-column": ("info", "The column is kept as text, in the view `unmodelled`."),
     "assumed-wt-pct": ("info", "Bare element symbols are read as wt%."),
+    "simulated": ("info", "A column `simulated` marks every test, so none counts as measured."),
     "skipped": ("info", "A sheet or a row of notes is not data."),
     "ruled": ("info", "The curator rejected the row."),
 }

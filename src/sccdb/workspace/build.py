@@ -13,7 +13,7 @@ from sccdb.db import SCHEMAS, duplicates
 from sccdb.db.writer import Draft
 from sccdb.errors import DataError
 from sccdb.etl import descriptor as descriptors
-from sccdb.etl import fold_groups, intake, tabulate, twins
+from sccdb.etl import fold_groups, intake, simulated, tabulate, twins
 from sccdb.etl import source as sources
 from sccdb.etl.descriptor import Descriptor
 from sccdb.etl.findings import Finding
@@ -130,6 +130,7 @@ class Build:
         learned = self.learned(job.source_id)
         sources.complete(source, learned.imputers(), checks_only=self.trial)
         if job.handed_over:
+            simulated.heed_marks(source)
             intake.pin(source)
         outcome = self.outcomes[job.source_id] = _outcome_of(source, status)
         outcome.findings = [*job.notes, *source.findings]

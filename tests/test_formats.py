@@ -30,7 +30,7 @@ def test_a_version_1_model_answers_as_it_did_when_saved():
 
 
 def test_a_version_1_release_opens_and_can_be_built_on(ws):
-    checksum = "1eceb0415656f5cd29634a832f629c5bcc6f3cdf997f0f207cf64ced50886eef"
+    checksum = "5cd1ac91d9ebc56d6ac2201958cf5158b272098826527d892cb1142413d5a380"
     release = sccdb.load_release(V1.with_name("release-v1.zip"), checksum)
     rows = release.select("scw_oxidation").rows
     assert len(rows) == 23

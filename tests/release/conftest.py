@@ -76,6 +76,7 @@ def revised(study, tmp_path_factory):
     described = ws.raw_dir / "lab" / "source.toml"
     edit(described, 'new = "350"', 'new = "360"')
     append(described, '\n[[tables.rulings]]\nrows = [9]\nverdict = "out"\nreason = "It spalled."\n')
+    append(described, '\n[[tables.rulings]]\nrows = [10]\nverdict = "reject"\nreason = "Lost."\n')
     # Without an ingest: source.toml decides, whatever the database still says.
     edit(ws.raw_dir / "sour" / "source.toml", "redistributable = true", "redistributable = false")
     return SimpleNamespace(ws=ws, made=release_as_zzlogin(ws, "1.10"))

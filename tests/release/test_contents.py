@@ -16,7 +16,7 @@ import release_helpers as made_up
 import sccdb
 from sccdb import DataError, UsageError
 from sccdb.schemas import KINDS, TASKS
-from sccdb.workspace.release import manifest
+from sccdb.workspace.release import creation, manifest
 
 
 def read(study, name):
@@ -179,12 +179,17 @@ def test_an_interrupted_run_leaves_nothing(empty_workspace, tmp_path, monkeypatc
     (ws.releases_dir / ".staging-killed" / "1").mkdir(parents=True)
     rename = Path.replace
 
+    def write_one_file(store, jobs, about, earlier, folder, *_):
+        folder.mkdir()
+        (folder / "README.md").touch()
+
     def interrupt_between_the_zip_and_the_folder(path, target):
         if target == ws.releases_dir / "1":
             assert (ws.releases_dir / "1.zip").is_file()
             raise KeyboardInterrupt
         return rename(path, target)
 
+    monkeypatch.setattr(creation, "_write", write_one_file)
     monkeypatch.setattr(Path, "replace", interrupt_between_the_zip_and_the_folder)
     with pytest.raises(KeyboardInterrupt):
         ws.create_release("1")

@@ -17,6 +17,7 @@ def test_only_real_changes_are_listed_though_the_rows_were_reversed(
     ]
     removed = changes.removed.groupby(["source_id", "reason"])["record_id"].agg(list).to_dict()
     assert removed.pop(("lab", "the row is no longer in the source")) == ["lab:results:14"]
+    assert removed.pop(("lab", "rejected: Lost.")) == ["lab:results:34"]
     assert list(removed) == [("sour", "the source is not in the later release")]
     old = study.rows[20][3]
     columns = ["earlier_record_id", "record_id", "column_name", "new", "reason"]
@@ -42,11 +43,11 @@ def test_only_real_changes_are_listed_though_the_rows_were_reversed(
 
 def test_the_command_prints_for_people_and_as_json(study, revised, scc):
     pair = ("release", "diff", study.made.folder, revised.made.zip)
-    headline = "1 record added, 21 removed; 3 values changed in 3 records."
+    headline = "1 record added, 22 removed; 3 values changed in 3 records."
     status, out, _ = scc(*pair)
     assert status == 0 and headline in out and "ruled: It spalled." in out
     listed = json.loads(scc(*pair, "--format", "json")[1])
-    assert [len(listed[name]) for name in ("added", "removed", "changed")] == [1, 21, 3]
+    assert [len(listed[name]) for name in ("added", "removed", "changed")] == [1, 22, 3]
     assert listed["changed"][0]["old"] == "350.0"
     notes = (revised.made.folder / "CHANGES.md").read_text(encoding="utf-8")
     assert f"Since version 1.9: {headline}" in notes

@@ -38,7 +38,8 @@ def test_provenance_is_intact_and_outlives_the_database(study, theirs):
     theirs.database_path.unlink()
     theirs.ingest()
     about = "select source_id, citation, doi, licence, redistributable from sources order by all"
-    for query in (REPORTED, about, "from oxidation", "from corrections", "from rejected"):
+    rejected = "select record_id, file, sheet, row, reason from rejected"
+    for query in (REPORTED, about, "from oxidation", "from corrections", rejected):
         pd.testing.assert_frame_equal(theirs.query(query), release.query(query))
     assert "lab.xlsx, sheet 'Results', cell C5" in str(theirs.why("lab:results:5", "exposure_h"))
 

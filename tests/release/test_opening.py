@@ -12,6 +12,8 @@ import pytest
 
 import sccdb
 from sccdb import DataError, UsageError
+from sccdb.schemas import KINDS
+from sccdb.workspace.conditions import save_imputers
 from sccdb.workspace.release import archive, manifest
 
 
@@ -157,3 +159,8 @@ def test_training_uses_the_frozen_folds_whatever_the_seed(study, ws, scc):
     for view in ("pwscc", "simulated.scw_oxidation"):
         with pytest.raises(UsageError, match="It has folds for"):
             release.select(view)
+
+
+def test_a_crack_growth_model_can_take_its_imputers_from_a_release(study, tmp_path):
+    save_imputers(sccdb.load_release(study.made.zip), KINDS["crack_growth"], tmp_path)
+    assert json.loads((tmp_path / "tables.json").read_bytes()) == {"grade_means": {}, "donors": []}

@@ -57,7 +57,7 @@ def test_no_marker_is_in_any_file(study):
 def test_a_source_that_has_been_made_private_is_not_in_the_next_notes(revised):
     pattern = re.compile(MARKERS.pattern + rb"|\bsour\b[:'\"/]|heat s0\d")
     assert found(pattern, revised.made.folder) == set()
-    assert "21 removed" in (revised.made.folder / "CHANGES.md").read_text(encoding="utf-8")
+    assert "22 removed" in (revised.made.folder / "CHANGES.md").read_text(encoding="utf-8")
 
 
 def test_only_the_command_says_what_was_withheld_and_what_it_helped(study):

@@ -19,22 +19,31 @@ _SAME_TEST = (
 )
 """In order: what two records must share to be one test, and which records that holds for."""
 
-ADDED = """
-    SELECT kind, record_id, source_id, CASE
-        WHEN source_id NOT IN (SELECT source_id FROM a.sources) THEN 'the source is new'
-        WHEN record_id IN (SELECT record_id FROM a.rejected)
-            AND record_id NOT IN (SELECT record_id FROM b.rejected) THEN 'no longer rejected'
-        ELSE 'a new row of the source' END AS reason
-    FROM b.records WHERE record_id NOT IN (SELECT b_id FROM pairs)
-    ORDER BY source_id, table_no, row"""
-REMOVED = """
-    SELECT r.kind, record_id, r.source_id, CASE
-        WHEN r.source_id NOT IN (SELECT source_id FROM b.sources)
-            THEN 'the source is not in the later release'
-        WHEN x.reason IS NOT NULL THEN 'rejected: ' || x.reason
-        ELSE 'the row is no longer in the source' END AS reason
-    FROM a.records r LEFT JOIN b.rejected x USING (record_id)
-    WHERE record_id NOT IN (SELECT a_id FROM pairs) ORDER BY r.source_id, r.table_no, r.row"""
+_UNPAIRED = """
+    WITH rejected_there AS (
+        SELECT source_id, written_md5, min(reason) AS why FROM {there}.rejected GROUP BY ALL
+    )
+    SELECT kind, record_id, r.source_id, CASE
+        WHEN r.source_id NOT IN (SELECT source_id FROM {there}.sources) THEN {no_source}
+        WHEN why IS NOT NULL THEN {rejected}
+        ELSE {no_row} END AS reason
+    FROM {here}.records r
+    LEFT JOIN rejected_there x ON x.source_id = r.source_id AND x.written_md5 = r.written_md5[:32]
+    WHERE record_id NOT IN (SELECT {here}_id FROM pairs) ORDER BY r.source_id, table_no, row"""
+ADDED = _UNPAIRED.format(
+    here="b",
+    there="a",
+    no_source="'the source is new'",
+    rejected="'no longer rejected'",
+    no_row="'a new row of the source'",
+)
+REMOVED = _UNPAIRED.format(
+    here="a",
+    there="b",
+    no_source="'the source is not in the later release'",
+    rejected="'rejected: ' || why",
+    no_row="'the row is no longer in the source'",
+)
 MOVED = "SELECT count(*) FROM pairs WHERE a_id <> b_id"
 CHANGED = """
     WITH was AS (

@@ -12,12 +12,12 @@ SELECT
     v.record_id, v.source_id, v.column_name, v.value,
     r.origin, r.rule, r.detail, r.inputs, r.assumed, r.qualifier,
     v.reference, v.doi, v.locator,
-    if(r.rule IN ('constant', 'source'), 'source.toml', c.file) AS file,
+    CASE WHEN r.rule IN ('constant', 'source') THEN 'source.toml' ELSE c.file END AS file,
     c.sheet,
-    if(c.letter IS NOT NULL, coalesce(w.place, c.letter || w.row), NULL) AS cell,
+    CASE WHEN c.letter IS NOT NULL THEN coalesce(w.place, c.letter || w.row) END AS cell,
     c.header,
     coalesce(w.cells[r.position + 1], r.text) AS written,
-    if(r.origin = 'corrected', r.text, NULL) AS corrected_to
+    CASE WHEN r.origin = 'corrected' THEN r.text END AS corrected_to
 FROM cells v
 JOIN applied r USING (source_id, lineage_id, column_name)
 LEFT JOIN {schema}.raw_columns c

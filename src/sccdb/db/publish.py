@@ -15,6 +15,8 @@ from sccdb.schemas import KINDS, TASKS
 Assign = Callable[[np.ndarray, np.ndarray | None], np.ndarray]
 """From each row's group and, for a yes or no, its answer, to its fold."""
 
+# Older DuckDB opens it too, and it has no random identifier, so its bytes can be repeated.
+_STORAGE = "v1.2.0"
 _PROVENANCE_TESTS = 5_000
 _DESCRIBED = {
     "folds": "The frozen fold of each test in each view. Tests of one fold_group share a fold.",
@@ -22,11 +24,14 @@ _DESCRIBED = {
     "view": "The kind or task view.",
     "fold": "From 0. Train on the other folds, and test on this one.",
     "ruling": "The curator's verdict: in, out, replicate or reject.",
-    "written_md5": "A hash of the test's cells as written, which is the same wherever they move.",
+    "written_md5": "A hash of the row as written, then of its joined rows. Moving leaves it alone.",
     "numbered": "Its id is a row or point number, which changes when rows move.",
 }
 _OTHER_QUERIES = {
-    "sources": "SELECT * EXCLUDE (fingerprint, depends_on) FROM sources ORDER BY source_id",
+    "sources": "SELECT * EXCLUDE depends_on FROM sources ORDER BY source_id",
+    "rejected": """
+        SELECT r.*, md5(cells::VARCHAR) AS written_md5
+        FROM rejected r JOIN raw_rows USING (source_id, table_no, row) ORDER BY ALL""",
     "records": """
         WITH hashed AS (
             SELECT source_id, table_no, row, md5(cells::VARCHAR) AS cells, place FROM raw_rows
@@ -34,7 +39,7 @@ _OTHER_QUERIES = {
             SELECT record_id, bit_xor(md5_number_lower(cells)) AS others
             FROM joined_rows JOIN hashed USING (source_id, table_no, row) GROUP BY ALL
         )
-        SELECT r.*, md5(concat(cells, others)) AS written_md5,
+        SELECT r.*, concat_ws('+', cells, others) AS written_md5,
             place IS NOT NULL OR suffix(record_id, ':' || row) AS numbered
         FROM records r JOIN hashed USING (source_id, table_no, row)
         LEFT JOIN joined USING (record_id) ORDER BY source_id, table_no, row""",
@@ -97,28 +102,11 @@ def write_database(connection: DuckDBPyConnection, path: Path) -> None:
     """Into a new file, which therefore has no freed page with anything left in it."""
     ((name,),) = connection.execute("SELECT current_database()").fetchall()
     connection.execute(
-        f"SET threads = 1; ATTACH {sql.text(path)} AS published (TYPE duckdb);"
+        f"SET threads = 1; ATTACH {sql.text(path)} AS published"
+        f" (TYPE duckdb, STORAGE_VERSION '{_STORAGE}');"
         f" COPY FROM DATABASE {sql.name(name)} TO published; CHECKPOINT published;"
         " DETACH published; RESET threads"
     )
-    _blank_identifier(path)
-
-
-def _blank_identifier(path: Path) -> None:
-    """DuckDB gives each file a random identifier, to match it with its log. Without that, the same
-    sources give the same file, and so the release has the same checksum."""
-
-    def checksum(header: bytearray) -> bytes:
-        words = np.frombuffer(header, "<u8")[1:] * np.uint64(0xBF58476D1CE4E5B9)
-        return int(np.bitwise_xor.reduce(words, initial=5381)).to_bytes(8, "little")
-
-    with path.open("r+b") as file:
-        header = bytearray(file.read(4096))
-        # A header of another layout is left as it is.
-        if checksum(header) == header[:8]:
-            header[124:140] = bytes(16)
-            file.seek(0)
-            file.write(checksum(header) + header[8:])
 
 
 def write_tables(
@@ -156,7 +144,9 @@ def _fields(connection: DuckDBPyConnection, table: str, query: str) -> list[Fiel
         f" table_name IN ('{table}', 'records', 'heats')"
         f" ORDER BY table_name = '{table}', table_name"
     ).fetchall()
-    described = dict(comments) | (_DESCRIBED if table in (*_DESCRIBED, "records") else {})
+    described = dict(comments) | (
+        _DESCRIBED if table in (*_DESCRIBED, "records", "rejected") else {}
+    )
     rows = connection.sql(query)
     return [Field(n, str(t), described[n]) for n, t in zip(rows.columns, rows.types, strict=True)]
 

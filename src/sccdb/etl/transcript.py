@@ -80,7 +80,10 @@ def _contents(path: Path) -> Contents:
     grids.check_size(path.name, metadata.num_rows, metadata.num_columns)
     groups = map(metadata.row_group, range(metadata.num_row_groups))
     files.check_unpacked(path, sum(group.total_byte_size for group in groups))
-    contents = TypeAdapter(Contents).validate_json((metadata.metadata or {}).get(_KEY, b""))
+    try:
+        contents = TypeAdapter(Contents).validate_json((metadata.metadata or {})[_KEY])
+    except (KeyError, ValueError) as error:
+        raise unreadable(path.name, "It is not a transcript, or it is damaged.") from error
     if contents.format > FORMAT:
         raise unreadable(path.name, f"It has format {contents.format}, from a newer sccdb.")
     return contents

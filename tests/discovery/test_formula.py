@@ -65,6 +65,14 @@ def test_every_fitted_number_counts_against_the_limit(most):
     assert 3 < len(numbers_in(equation)) == equation.constants <= most
 
 
+def test_a_planted_equivalent_enters_the_equation_and_its_coefficients_count():
+    rows = coupons(lambda r: arrhenius(r) + 30 / (r.cr_wt_pct + 4 * r.si_wt_pct), heats=40)
+    model = fit(rows)
+    assert model.discovery.partners[0].coefficient == pytest.approx(4, rel=0.2)
+    assert "X" in model.equation.definitions["a"].symbols
+    assert model.equation.constants == len(numbers_in(model.equation)) >= 5
+
+
 def test_a_wild_test_is_flagged_and_not_fitted_but_is_scored():
     rows = coupons()
     rows.loc[7, "weight_gain_mg_dm2"] *= 100

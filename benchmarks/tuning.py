@@ -61,6 +61,21 @@ def timed(errors):
     return seconds, np.minimum.accumulate(errors)
 
 
+def races(workspace, views, trials, seeds):
+    """For each view and seed: (plain, ours) for seconds, RMSE, and seconds to the same error."""
+    for view in views:
+        problem = Problem.of_task(view)
+        rows = workspace.query(f"select * from {view} where {problem.target.name} is not null")
+        data = Dataset.of(problem, rows)
+        data = data.take(data.exact)
+        for seed in range(seeds):
+            with threadpool_limits(1):
+                runs = [timed(search(data, trials, seed)) for search in (plain, ours)]
+            level = max(errors[-1] for _, errors in runs)
+            each = [(t[-1], e[-1], t[np.argmax(e <= level)]) for t, e in runs]
+            yield view, seed, list(zip(*each, strict=True))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("workspace", help="a workspace with the catalogue's sources ingested")
@@ -70,23 +85,13 @@ def main():
     options = parser.parse_args()
     workspace, ratios = sccdb.open(options.workspace), []
     print("view, seed: seconds, RMSE and seconds to the same error (plain / ours)")
-    for view in options.views:
-        problem = Problem.of_task(view)
-        rows = workspace.query(f"select * from {view} where {problem.target.name} is not null")
-        data = Dataset.of(problem, rows)
-        data = data.take(data.exact)
-        for seed in range(options.seeds):
-            runs = [timed(search(data, options.trials, seed)) for search in (plain, ours)]
-            level = max(errors[-1] for _, errors in runs)
-            pairs = [(t[-1], e[-1], t[np.argmax(e <= level)]) for t, e in runs]
-            ratios.append(np.divide(*pairs))
-            cells = (f"{a:.4g} / {b:.4g}" for a, b in zip(*pairs, strict=True))
-            print(f"{view}, {seed}:", ", ".join(cells), flush=True)
+    for view, seed, pairs in races(workspace, options.views, options.trials, options.seeds):
+        ratios.append(np.divide(*np.transpose(pairs)))
+        print(f"{view}, {seed}:", ", ".join(f"{a:.4g} / {b:.4g}" for a, b in pairs), flush=True)
     speed, error, to_level = np.exp(np.log(ratios).mean(axis=0))
     print(f"Geometric means: {speed:.2f} times the speed, at {1 / error:.3f} times the error;")
     print(f"{to_level:.2f} times the speed to the same error.")
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+    main()

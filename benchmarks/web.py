@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from ingest import table
+from inputs import crack_growth
 
 import sccdb
 from sccdb.web.app import running
@@ -86,10 +86,10 @@ def add_data(page, server, file: Path) -> dict[str, float]:
 
 def measure(workspace: sccdb.Workspace, upload_rows: int = UPLOAD_ROWS) -> dict[str, float]:
     """Seconds for each task, on a copy of the workspace. Explore opens on its usual view,
-    whose temperatures must be spread out, as those of `table` are, for each filter to drop rows."""
+    whose temperatures must be spread out, as those of `crack_growth` are, for each filter to drop rows."""
     with tempfile.TemporaryDirectory() as scratch, browsing.chromium() as browser:
         copy = sccdb.open(shutil.copytree(workspace.root, Path(scratch, "study")))
-        table(upload_rows).to_csv(file := Path(scratch, "uploaded.csv"), index=False)
+        crack_growth(upload_rows).to_csv(file := Path(scratch, "uploaded.csv"), index=False)
         page = browsing.new_page(browser)
         page.set_default_timeout(600_000)
         start = time.perf_counter()
@@ -104,7 +104,7 @@ def main() -> None:
     for rows in map(int, sys.argv[1:] or (1_000, 110_000)):
         with tempfile.TemporaryDirectory() as scratch:
             workspace = sccdb.init(scratch)
-            workspace.ingest(table(rows), "crack_growth")
+            workspace.ingest(crack_growth(rows), "crack_growth")
             in_view = workspace.query("select count(*) from igscc").iat[0, 0]
             for task, seconds in measure(workspace).items():
                 print(f"{in_view:>9,} rows in the view  {task:<18}{seconds:6.2f} s")

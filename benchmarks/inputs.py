@@ -38,6 +38,7 @@ def crack_growth(rows, seed=0):
         made.labels()
         | {"Material": grades[made.of % 3], "Cr": made.each(16, 19), "Ni": made.each(9, 13)}
         | {"Mn": made.each(1, 2), "C": made.each(0.01, 0.06), "%CW": test(5, 30, 1)}
+        | {"Orientation": made.rng.choice(["T-L", "S-L"], rows)}
         | {"Temp. (°F)": test(500, 640, 1), "K [ksi√in]": test(10, 45, 2)}
         | {"O2 (ppm)": np.where(primary, np.nan, test(0.05, 8, 3))}
         | {"H2 (cc/kg)": np.where(primary, test(15, 50, 2), np.nan)}

@@ -59,10 +59,8 @@ def _fetch(
     database: Database, query: str, params: Sequence[object] | None, own: duckdb.DuckDBPyConnection
 ) -> bool:
     """Fill `result`, `tests` and `behind`. Returns whether each row's tests are known."""
-    # `run` refuses anything but a query.
-    cursor = database.run(query, params)
-    names = [column[0] for column in cursor.description]
-    cursor.abort()
+    database.check(query)
+    names = database.connection.sql(query, params=params).columns
     given = "record_id" in names
     with_ids = None if given else _with_record_ids(database, query, params, len(names))
     _copy(database.connection.sql(with_ids or query, params=params), own, "result")

@@ -1,6 +1,7 @@
 """Writing a database that holds only what may be released as that release's tables."""
 
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -161,7 +162,9 @@ def _write_provenance(connection: DuckDBPyConnection, path: Path) -> None:
     ).fetchall()
     schema = connection.sql("FROM provenance LIMIT 0").to_arrow_table().schema
     options = {"compression": "zstd", "write_statistics": ["record_id", "source_id"]}
-    with pq.ParquetWriter(path, schema, **options) as writer:
+    with pq.ParquetWriter(path, schema, **options) as writer, ThreadPoolExecutor(1) as aside:
+        # One part is compressed while the next is selected.
+        written: Future[None] = aside.submit(lambda: None)
         for source_id, table_no, kind, first, last in parts:
             ours = f"source_id = {sql.text(source_id)}"
             tests = f"{ours} AND table_no = {table_no} AND row BETWEEN {first} AND {last}"
@@ -183,5 +186,8 @@ def _write_provenance(connection: DuckDBPyConnection, path: Path) -> None:
             for name, subset in subsets.items():
                 connection.execute(f"CREATE OR REPLACE VIEW part.{name} AS {subset}")
             rows = connection.sql(f"FROM ({query}) ORDER BY record_id, column_name")
-            writer.write_table(rows.to_arrow_table().cast(schema).combine_chunks())
+            part = rows.to_arrow_table().cast(schema).combine_chunks()
+            written.result()
+            written = aside.submit(writer.write_table, part)
+        written.result()
     connection.execute("DROP SCHEMA IF EXISTS part CASCADE")

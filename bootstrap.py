@@ -28,7 +28,7 @@ def install() -> None:
         file=sys.stderr,
     )
     venv.create(ENVIRONMENT, with_pip=True)
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "-c", PINS.name, "-e", ".[dev]"]
+    pip = [PYTHON, "-m", "pip", "install", "--quiet", "-c", PINS.name, "-e", ".[dev,web]"]
     if subprocess.call(pip, cwd=ROOT):
         sys.exit("The installation failed; pip says why above.")
     for old in ENVIRONMENT.glob("installed-*"):

@@ -1,6 +1,7 @@
 """The manual says what the code does."""
 
 import re
+import runpy
 import shlex
 import tomllib
 from pathlib import Path
@@ -41,6 +42,11 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
         for link in re.findall(r"\]\((?!http|#)([^)#]+)", text):
             assert (path.parent / link).exists(), f"{path.name}: {link}"
         assert path.name == "README.md" or f"docs/{path.name}" in PAGES[ROOT / "README.md"]
+
+
+def test_the_reference_is_what_the_code_generates():
+    for name, text in runpy.run_path(str(ROOT / "docs/generate.py"))["pages"]().items():
+        assert PAGES[ROOT / "docs" / name] == text, "Run: python docs/generate.py"
 
 
 def test_the_example_descriptor_is_valid():

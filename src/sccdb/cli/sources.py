@@ -46,7 +46,10 @@ def init(folder: Annotated[Path | None, typer.Argument(help="By default, here.")
 def read(
     context: typer.Context,
     what: Annotated[
-        list[str] | None, typer.Argument(metavar="[FILE | SOURCE... | RELEASE]")
+        list[str] | None,
+        typer.Argument(
+            metavar="[FILE | SOURCE... | RELEASE]", help="A file, sources by name, or a release."
+        ),
     ] = None,
     kind: Annotated[str | None, typer.Option(help="The kind of test in the file.")] = None,
     source: Annotated[

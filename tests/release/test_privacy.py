@@ -1,5 +1,6 @@
 """Nothing that is withheld, simulated or local is in any file of a release."""
 
+import getpass
 import re
 import struct
 import zipfile
@@ -116,6 +117,10 @@ def test_columns_that_a_withheld_source_reads_from_the_same_sheet_stay_private(
         ("in /tmp/a.csv and /gpfs/projects/ann/b.csv", "in …/a.csv and …/b.csv"),
         ("as rival-lab:Sheet:4, and rival-lab.", "as [withheld], and [withheld]."),
         ("two tests, as tests:7", "two tests, as [withheld]"),
+        ("`/home/ann/a.csv` |/home/ann/b “/Users/ann/c”", "`…/a.csv` |…/b “…/c”"),
+        (r"见C:\Users\ann\a.xlsx", "见…/a.xlsx"),
+        ("smb://nas/ann/a.csv and /anywhere/ann/b.csv", "…/a.csv and …/b.csv"),
+        ("in /lustre/ann/ today", "in …/ today"),
     ],
 )
 def test_paths_and_withheld_names_are_taken_out(text, cleaned):
@@ -123,9 +128,22 @@ def test_paths_and_withheld_names_are_taken_out(text, cleaned):
 
 
 LOOK_ALIKES = """mg/dm2|mg /dm2/h|n/a|1/T|2205|10.1234/a/b/c|~5|~0.5/1|T:300|Fe /Cr/Ni/Mo|1/2/2003
-https://example.org/home/ann/a.csv|weld root|/"""
+https://example.org/home/ann/a.csv|weld root|/|kp /mg2/cm4/s|air /steam/air/steam|D:/4|~/-5%"""
 
 
 @given(st.lists(st.sampled_from(re.split("[|\n]", LOOK_ALIKES))))
 def test_what_only_looks_like_a_path_is_left_alone(words):
     assert Redactor(["2205"]).within(" ".join(words), prose=True) == " ".join(words)
+
+
+@pytest.mark.parametrize("login", ["root", "will", "mark"])
+def test_an_id_or_login_that_is_a_word_damages_no_prose(login, monkeypatch):
+    monkeypatch.setattr(getpass, "getuser", lambda: login)
+    redactor = Redactor(["autoclave", "cold-work", "pilot"])
+    text = "the autoclave leaked at the root, and cold-work will leave a mark"
+    assert redactor.within([text, "as pilot:3"], prose=True) == [text, "as [withheld]"]
+    assert (redactor.left, redactor.changed) == ({"autoclave"}, {"as pilot:3": "as [withheld]"})
+
+
+def test_the_command_shows_each_text_that_it_changed(study):
+    assert "\n  repeats zzrival:2 -> repeats [withheld]" in "".join(study.made.notes)

@@ -43,7 +43,7 @@ def create(
     Example: scc release create 1.0.0
     """
     with progress("Releasing") as update:
-        made = workspace().create_release(version, since, update)
+        made = workspace().create_release(version, since and _located(since), update)
     if format is Format.json:
         print(json.dumps(asdict(made), indent=1, ensure_ascii=False, default=str))
     elif format is Format.csv:
@@ -59,7 +59,7 @@ def _created(made: "Created") -> Iterator[str]:
     yield f"sha256 {made.sha256}"
     yield from (f"  {source}: {tests:,} tests" for source, tests in made.released.items())
     if made.withheld:
-        yield "\nWithheld, and named in no file of the release:"
+        yield "\nWithheld:"
         yield from (f"  {source}: {reason}" for source, reason in made.withheld.items())
         if any("redistributable" in reason for reason in made.withheld.values()):
             yield "  If one is yours to pass on: scc release allow SOURCE --licence CC-BY-4.0"

@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
@@ -36,6 +37,7 @@ from sccdb.zoo import folds
 
 Say = Callable[[str], None]
 _SIMULATED, _PRIVATE = "it is simulated", "it is not marked redistributable"
+_REDACTIONS_SHOWN = 10
 
 
 @dataclass
@@ -197,7 +199,16 @@ def _report(
             ' add private = ["HEADER"] to its table in source.toml.'
         )
     if redactor.changed:
+        shown = islice(redactor.changed.items(), _REDACTIONS_SHOWN)
         made.notes.append(
             "A local path, your login or a withheld source's name was taken out of"
-            f" {changes.counted(redactor.changed, 'text')}."
+            f" {changes.counted(len(redactor.changed), 'text')}:"
+            + "".join(f"\n  {before} -> {after}" for before, after in shown)
+            + "\n  ..." * (len(redactor.changed) > _REDACTIONS_SHOWN)
+        )
+    if redactor.left:
+        made.notes.append(
+            "Your notes or reasons have these words, which are also the ids of withheld sources:"
+            f" {', '.join(sorted(redactor.left))}. They are released as written, so read them"
+            " before you upload."
         )

@@ -1,6 +1,6 @@
 """Score the default model on heats that it has not seen, side by side with its peers.
 
-    python benchmarks/accuracy.py [--repeats 3] [--parts fixed repeated laboratories speed scale]
+    python benchmarks/accuracy.py [--repeats 3] [--parts fixed repeated laboratories speed]
 
 The real tables come from the catalogue, so SCC_MIRROR applies. The default model is trained and
 asked through the public API. The peers are the zoo's bare estimators, as published: CatBoost and
@@ -8,12 +8,8 @@ XGBoost on their defaults, and the IGSCC paper's NLL loss with linear calibratio
 """
 
 import argparse
-import resource
-import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 
 import numpy as np
 import pandas as pd
@@ -29,7 +25,6 @@ VIEWS = {"scw_oxidation": 1, "yield_strength": 1, "pitting_potential": 1000}
 DEFAULT, UNNAMED, RECIPE = registry.DEFAULT, "laboratory unnamed", "catboost-nll"
 POINT_PEERS = ("catboost", "xgboost")
 SCORES = ["MAE", "coverage", "score"]
-LARGE_TABLE_ROWS = 10_000
 
 
 class Table:
@@ -157,31 +152,8 @@ def speed(tables, repeats):
     show(f"Seconds to fit every row, median of {repeats}", medians)
 
 
-def large_fit(rows):
-    """Copies of real rows, jittered and relabelled, a fifth as bounds: for cost, not accuracy."""
-    problem, rng = Problem.of_task("pitting_potential"), np.random.default_rng(0)
-    rows = rows.iloc[np.arange(LARGE_TABLE_ROWS) % len(rows)]
-    copy = rows.groupby(level=0).cumcount().astype(str).to_numpy()
-    rows = rows.reset_index(drop=True).assign(
-        heat_id=rows.heat_id.to_numpy() + copy,
-        fold_group=rows.fold_group.to_numpy() + copy,
-        pitting_potential_v_she_bound=np.where(rng.random(len(rows)) < 0.2, ">", None),
-    )
-    for name in (*problem.names, problem.target.name):
-        rows[name] *= rng.normal(1, 0.05, len(rows))
-    taken, _ = seconds(registry.estimator_named(DEFAULT)(problem).fit, Dataset.of(problem, rows))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return taken, peak / 2 ** (30 if sys.platform == "darwin" else 20)
-
-
-def scale(tables, _repeats):
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as fresh:
-        taken, memory = fresh.submit(large_fit, tables[-1].rows).result()
-    print(f"\n{LARGE_TABLE_ROWS:,} made-up rows: {taken:.0f} s, {memory:.2f} GiB at the peak")
-
-
 def main():
-    parts = {part.__name__: part for part in (fixed, repeated, laboratories, speed, scale)}
+    parts = {part.__name__: part for part in (fixed, repeated, laboratories, speed)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))

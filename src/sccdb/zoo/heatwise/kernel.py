@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sccdb.zoo.heatwise.design import Array, Design
+from sccdb.zoo.heatwise.design import Array, Design, side_by_side
 
 # Prior medians, as shares of the variance of the target.
 _VARIANCES = {
@@ -78,7 +78,9 @@ class Kernel:
         return stationary + linear + _TREND_VARIANCE * (design.trend**2).sum(axis=1)
 
     def __call__(self, a: Design, b: Design) -> Array:
-        return np.vstack([self.with_gradient(part, b, np.float64)[0] for part in a.batches()])
+        return np.vstack(
+            side_by_side(lambda part: self.with_gradient(part, b, np.float64)[0], a.batches())
+        )
 
     def with_gradient(
         self, a: Design, b: Design, precision: type[np.floating]

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import LinAlgError
 from scipy.optimize import minimize
 
-from sccdb.zoo.heatwise.design import BATCH, Array, Design, Index, members
+from sccdb.zoo.heatwise.design import BATCH, Array, Design, Index, members, side_by_side
 from sccdb.zoo.heatwise.evidence import LEAST_VARIANCE, Evidence
 from sccdb.zoo.heatwise.kernel import Kernel, prior
 
@@ -16,6 +16,7 @@ _STEP = 0.3  # of a prior standard deviation: the length of the optimiser's firs
 _REACH = 8.0  # prior standard deviations
 _OUT_OF_REACH = 1e5  # a loss that sends the line search back
 _EVALUATIONS = 10
+_ROWS_SETTLED_TOGETHER = 1200
 _ORDINARY_SHARE = 10.0  # of the test variance: that of a result six deviations out
 
 
@@ -70,8 +71,14 @@ class Process:
 
     @classmethod
     def fit(cls, kernel: Kernel, design: Design, evidence: Evidence) -> Self:
-        covariance = kernel(design, design)
-        return cls(kernel, design, evidence.settled(covariance, kernel.variances["test"], 4))
+        """Bounds and wild results are judged among some of the heats at a time, each heat whole."""
+        settled = {name: values.copy() for name, values in vars(evidence).items()}
+        for rows in members(design.heat % -(-len(design) // _ROWS_SETTLED_TOGETHER)):
+            covariance = kernel(design[rows], design[rows])
+            part = evidence[rows].settled(covariance, kernel.variances["test"], 4)
+            for name, values in vars(part).items():
+                settled[name][rows] = values
+        return cls(kernel, design, Evidence(**settled))
 
     @cached_property
     def precision(self) -> Array:
@@ -108,8 +115,9 @@ class Process:
         return design.trend @ self.kernel.trend_coefficients(self.design, self.weights)
 
     def mean(self, design: Design) -> Array:
+        weights = self.weights
         return np.concatenate(
-            [self.kernel(b, self.design) @ self.weights for b in design.batches()]
+            side_by_side(lambda batch: self.kernel(batch, self.design) @ weights, design.batches())
         )
 
     def variance(self, design: Design) -> Array:
@@ -134,16 +142,19 @@ class Process:
         """
         mean, variance = np.empty(len(design)), self.kernel.diagonal(design) + self.test_variance
         order = np.argsort(group, kind="stable")
-        for start in range(0, len(order), BATCH):
-            rows = order[start : start + BATCH]
+        precision, weights = self.precision, self.weights
+
+        def fill(rows: Index) -> None:
             cross = self.kernel(design[rows], self.design)
-            influence = cross @ self.precision
-            mean[rows] = cross @ self.weights
+            influence = cross @ precision
+            mean[rows] = cross @ weights
             variance[rows] -= (influence * cross).sum(axis=1)
             for part in members(group[rows]):
                 out = np.flatnonzero(own_group == group[rows[part[0]]])
                 lost = influence[np.ix_(part, out)]
-                undone = np.linalg.solve(self.precision[np.ix_(out, out)], lost.T).T
-                mean[rows[part]] -= undone @ self.weights[out]
+                undone = np.linalg.solve(precision[np.ix_(out, out)], lost.T).T
+                mean[rows[part]] -= undone @ weights[out]
                 variance[rows[part]] += (undone * lost).sum(axis=1)
+
+        side_by_side(fill, np.split(order, range(BATCH, len(order), BATCH)))
         return mean, variance

@@ -124,13 +124,48 @@ def test_what_lies_outside_the_tests_or_has_no_effect_is_said(model):
     assert not model.infer({"alloy": "316L", "PRE": 35}).in_domain
 
 
+def test_pre_is_not_computed_without_nitrogen_and_a_contradiction_is_said(model):
+    partial = model.infer({"Cr": 25, "Mo": 3.8, "H2S": "1 psi", "chloride_ppm": 5e4})
+    assert partial.iso == "depends on PRE" and "N is unknown" in " ".join(partial.notes)
+    assert list(partial.given) == ["h2s_bar", "chloride_ppm"]
+    assert "Check the PRE: 44 is used" in model.infer({"alloy": "2205", "PRE": 44}).notes[0]
+    assert "Check" not in " ".join(model.infer({"alloy": "2205", "PRE": 35}).notes)
+
+
+def test_a_node_whose_arcs_carry_nothing_is_said_to_have_no_effect(ws):
+    settings = {"require": ["h2s_bar->ph", "temperature_c->ph"], "forbid": ["scc->ph"]}
+    found = ws.train("sour_service", "bayesian-network", settings=settings, validate=False)
+    notes = " ".join(found.infer({"T": "80 °C", "H2S": "0.1 bar"}).notes)
+    assert "showed none: temperature_c." in notes
+
+
+def test_an_iso_limit_beyond_the_map_is_not_drawn_along_its_edge(ws):
+    asked = {"where": "h2s_bar < 0.15 AND chloride_ppm < 1e5", "validate": False}
+    result = ws.train("sour_service", "bayesian-network", **asked).infer(risk_map=True)
+    lines = dict(export.figures(result))["risk_map"].axes[0].lines
+    assert {line.get_label().split(", ")[1]: len(line.get_xdata()) for line in lines} == {
+        "standard duplex": 2,
+        "super duplex (off the map)": 0,
+    }
+
+
 @pytest.mark.parametrize(
     ("pre", "h2s", "chloride", "verdict"),
     [
         ((35, 35), (0.02, 0.02), None, "within"),
         ((35, 40), (0.021, 1), None, "beyond"),
         ((40, 40), (0.1, 0.1), (1e3, 1e3), "beyond"),
-        ((40, INF), (-INF, 0.2), (1e3, 12e4), "within"),
+        ((40, 45), (-INF, 0.2), (1e3, 1e5), "within"),
+        # 120 g/L of chloride is 106,500 ppm by mass.
+        ((42, 42), (0.1, 0.1), (11e4, 12e4), "within, unless the chloride limit is in mg/L"),
+        ((35, 35), (0.01, 0.01), (11e4, 12e4), "within"),
+        ((42, 42), (0.1, 0.1), (12e4, INF), "beyond"),
+        ((35, 35), (sour.STANDARD_DUPLEX_H2S_BAR, INF), None, "beyond"),
+        ((-INF, 30), (0.01, 0.01), None, "no limit for this PRE"),
+        ((45, INF), (0.01, 0.01), (1e3, 1e3), "no limit for this PRE"),
+        ((30, 30), (0.01, 0.01), None, "within"),
+        ((-INF, 35), (0.01, 0.01), None, "within for PRE 30 to 45"),
+        (None, (0.01, 0.01), (1e3, 1e3), "within for PRE 30 to 45"),
         ((40, INF), (0.1, 0.1), (13e4, 13e4), "beyond"),
         ((40, INF), (0.02, 0.5), (1e3, 1e3), "partly beyond"),
         ((42, 50), (0.1, 0.1), (1e3, 1e3), "within for PRE 30 to 45"),
@@ -153,6 +188,7 @@ def test_the_iso_verdict_on_ranges(pre, h2s, chloride, verdict):
         (["chloride=10,000 ppm"], "may be 10000 or 10"),
         (["sulfur dioxide=3"], "nothing that this model knows"),
         (["PRE"], "in quotes"),
+        (["T!=80 °C"], "what a value is not"),
         (["PRE>35", "PRE<40"], "given twice"),
         (["H2S=1 bar", "h2s_bar=2"], "h2s_bar"),
         (["scc=maybe"], "yes, no"),
@@ -178,7 +214,7 @@ def test_scenarios_from_a_file_combine_with_what_is_given_and_varied(scc, write,
     status, out, err = scc("infer", "sour_service", *arguments, "--format", "csv")
     table = pd.read_csv(io.StringIO(out))
     assert status == 0 and table.Well.tolist() == ["'=A1", "'=A1", "B", "B"], err
-    assert table.iso_15156.tolist() == ["within", "within", "beyond", "partly beyond"]
+    assert table.iso_15156.tolist() == ["within", "within for PRE 30 to 45", "beyond", "beyond"]
     alone = model.infer({"H2S": "3-30 psi", "chloride_ppm": 50_000, "pre": ">40"})
     assert table.scc_probability[3] == pytest.approx(chance(alone))
     assert table.real_tests_near[3] == alone.real_tests_near

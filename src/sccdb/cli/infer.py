@@ -28,8 +28,8 @@ app = typer.Typer()
 
 # The value starts after an equals sign, at a bound, or at the first number that follows a space.
 _STATEMENT = re.compile(
-    r"(?P<name>.+?)\s*(?:=|(?=[<>≤≥])|\s(?=[-~.]?\d|(?:above|below|over|under|up to)\s))\s*"
-    r"(?P<value>.+)",
+    r"(?P<name>.+?)\s*(?:=|(?=[<>≤≥])|\s(?=[-~.]?\d|(?:above|below|over|under|up to"
+    r"|at least|less than|more than)\s))\s*(?P<value>.+)",
     re.IGNORECASE,
 )
 
@@ -37,6 +37,8 @@ _STATEMENT = re.compile(
 def _statements(texts: list[str]) -> dict[str, str]:
     found = {}
     for text in texts:
+        if re.search("!=|≠|<>", text):
+            raise UsageError(f"{text!r} says what a value is not. Give a value, range or bound.")
         if not (match := _STATEMENT.fullmatch(text.strip())):
             raise UsageError(f"Write {text!r} in quotes, as 'H2S=0.02-0.5 bar' or 'PRE>40'.")
         if match["name"] in found:

@@ -7,7 +7,8 @@ other equipment. Source: the standard as quoted by the duplex paper. Standing: s
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sccdb.physics.base import Floats, Range, floats, only, verdict
+from sccdb.physics.base import MOLAR_MASS_G_MOL, Floats, Range, floats, only, verdict
+from sccdb.physics.brine import chloride_mol_l_to_ppm
 
 _BAR_PER_PSI = 0.06894757
 
@@ -55,14 +56,18 @@ def within_iso_15156(pre: ArrayLike, h2s_bar: ArrayLike, chloride_ppm: ArrayLike
     return only(DUPLEX_PRE.contains(index), verdict(sweet_enough & fresh_enough, beyond))
 
 
+def _ends(span: Range | None, whole: Range) -> list[float]:
+    """Those of the part of `span` in `whole`. A range that starts at a limit lies above it."""
+    low, high = np.clip(span or whole, *whole).tolist()
+    return [min(low * (1 + 1e-5), high), high]
+
+
 def _duplex_ends(pre: Range | None) -> list[float]:
     """The ends of the part of this range for which there are limits, if there is such a part."""
-    index = pre or DUPLEX_PRE
-    if index.low > DUPLEX_PRE.high or index.high < DUPLEX_PRE.low:
-        return []
-    low, high = np.clip(index, *DUPLEX_PRE).tolist()
-    # A range that starts at 40 means super duplex, though 40 itself is standard.
-    return [low + 1e-6 * (high - low), high]
+    low, high = pre or DUPLEX_PRE
+    overlaps = low < DUPLEX_PRE.high and high > DUPLEX_PRE.low
+    on_edge = low == high and DUPLEX_PRE.contains(low)
+    return _ends(pre, DUPLEX_PRE) if overlaps or on_edge else []
 
 
 def duplex_classes(pre: Range | None) -> dict[str, tuple[float, float]]:
@@ -78,16 +83,27 @@ def duplex_classes(pre: Range | None) -> dict[str, tuple[float, float]]:
 def iso_15156_verdict(pre: Range | None, h2s_bar: Range | None, chloride_ppm: Range | None) -> str:
     """For ranges, any of which may be unknown or have an open end.
 
-    `within`, `beyond`, `partly beyond`, `depends on ...`, or `no limit for this PRE`.
+    `within`, `beyond`, `partly beyond`, `depends on ...`, or `no limit for this PRE`. A `within`
+    goes on to name any condition that it has.
     """
     if not (indices := _duplex_ends(pre)):
         return "no limit for this PRE"
-    h2s, chloride = (np.clip(span or (0, np.inf), 0, 1e6) for span in (h2s_bar, chloride_ppm))
+    h2s, chloride = (_ends(span, Range(0.0, 1e6)) for span in (h2s_bar, chloride_ppm))
     corners = within_iso_15156(*np.meshgrid(indices, h2s, chloride, indexing="ij"))
-    if corners.min() == corners.max():
-        partly_covered = any(np.isfinite(end) and not DUPLEX_PRE.contains(end) for end in pre or ())
-        word = "within" if corners.min() else "beyond"
-        return f"{word} for PRE {DUPLEX_PRE}" if partly_covered else word
+    if not corners.any():
+        return "beyond"
+    if corners.all():
+        covered = pre is not None and DUPLEX_PRE.contains(pre).all()
+        # Brines are as often quoted by the litre, and a strong one weighs well over a kilogram.
+        by_litre = chloride_mol_l_to_ppm(
+            SUPER_DUPLEX_CHLORIDE_PPM.high / 1000 / MOLAR_MASS_G_MOL["Cl"]
+        )
+        marginal = indices[1] > STANDARD_DUPLEX_PRE.high and chloride[1] > by_litre * (1 + 1e-6)
+        return (
+            "within"
+            + f" for PRE {DUPLEX_PRE}" * (not covered)
+            + ", unless the chloride limit is in mg/L" * bool(marginal)
+        )
     inputs = {"PRE": pre, "H2S": h2s_bar, "chloride": chloride_ppm}
     needed = [
         name

@@ -16,6 +16,7 @@ from sccdb.etl.findings import Finding as Fault
 from sccdb.etl.findings import summarise
 from sccdb.physics.base import Range
 from sccdb.schemas import Kind
+from sccdb.schemas.common import element
 from sccdb.workspace.conditions import behind, read_conditions
 from sccdb.workspace.predictor import FLAGS
 from sccdb.zoo.dataset import labels, numbers
@@ -48,9 +49,11 @@ def _with_ranges(kind: Kind, names: tuple[str, ...]) -> Kind:
 
 
 class Reader:
-    def __init__(self, problem: Problem, outcomes: list[Variable], imputers: Path | None) -> None:
+    def __init__(
+        self, problem: Problem, outcomes: list[Variable], imputers: Path | None, family: str | None
+    ) -> None:
         self.kind = _with_ranges(problem.kind, tuple(problem.names))
-        self.imputers = imputers
+        self.imputers, self.family = imputers, family
         self.variables = {variable.name: variable for variable in (*outcomes, *problem.features)}
 
     def typed(self, values: Mapping[str, list[Any]], points: Mapping[str, object]) -> Reading:
@@ -72,7 +75,9 @@ class Reader:
     def table(
         self, table: str | Path | pd.DataFrame, points: Mapping[str, object], **options: Any
     ) -> Reading:
-        found = read_conditions(table, self.kind, self.imputers, constants=points, **options)
+        found = read_conditions(
+            table, self.kind, self.imputers, family=self.family, constants=points, **options
+        )
         rows, cases = found.rows, [Evidence() for _ in range(len(found.rows))]
         headers = {str(header).lower(): header for header in rows}
         for name, variable in self.variables.items():
@@ -83,8 +88,8 @@ class Reader:
             for case, finding in zip(cases, findings, strict=True):
                 case |= {} if finding is None else {name: finding}
         for name in _ABOUT_THE_METAL:
-            for case, word in zip(cases, labels(rows, name), strict=True):
-                case |= {name: word} if word else {}
+            for row, word in enumerate(labels(rows, name)):
+                cases[row] |= {name: word} if word and not _guessed(found, name, row) else {}
         known = {name.lower() for name in (*self.kind.columns, *self.variables)}
         unknown = rows[[header for name, header in headers.items() if name not in known]]
         sources = {n: self._sources(found, n) for n in self.variables if n in self.kind.columns}
@@ -108,9 +113,13 @@ class Reader:
     def _notes(self, found: Conditions, sources: Mapping[str, set[str]]) -> list[str]:
         stated = {name for row in range(found.records.size) for name in self._stated(found, row)}
         unused = ", ".join(sorted(stated.difference(sources, *sources.values(), _ABOUT_THE_METAL)))
-        return [f"Not used, since no input of the model follows from them alone: {unused}."] * bool(
-            unused
-        )
+        notes = [f"Not used, since no input of the model follows from them alone: {unused}."]
+        notes *= bool(unused)
+        if "pre" in sources:
+            analysed = np.flatnonzero(found.records.known(element("Cr"))).tolist()
+            whys = dict.fromkeys(found.why_blank("pre", row) for row in analysed)
+            notes += [f"PRE does not follow from the elements given: {w}." for w in whys if w]
+        return notes
 
     def _sources(self, found: Conditions, name: str) -> set[str]:
         """What a column was derived from. A range would lose its ends there, so is refused."""
@@ -126,14 +135,17 @@ class Reader:
         return sources
 
 
+def _guessed(found: Conditions, name: str, row: int) -> bool:
+    return bool((rule := found.records.rule(name, row)) and rule.origin == "imputed")
+
+
 def _declared(found: Conditions, variable: Variable) -> list[Finding | None]:
     rows, name = found.rows, variable.name
     if variable.type == "text":
         return [word or None for word in labels(rows, name)]
     value = numbers(rows, name)
-    rules = (found.records.rule(name, row) for row in range(len(rows)))
     # The network sums over what is unknown, which is better than taking a guess for a fact.
-    value = np.where([bool(rule and rule.origin == "imputed") for rule in rules], np.nan, value)
+    value = np.where([_guessed(found, name, row) for row in range(len(rows))], np.nan, value)
     if variable.type == "flag":
         return [None if np.isnan(answer) else NO_YES[int(answer)] for answer in value]
     parts = (numbers(rows, f"{name}_{part}") for part in ("min", "max", "uncertainty"))

@@ -32,8 +32,11 @@ def add_scenarios(
     vary: Mapping[str, Sequence[Any]],
     table: str | Path | pd.DataFrame | None,
     options: Mapping[str, Any],
-) -> set[str]:
-    """Each row of the table with every combination of `vary`. Returns the columns stated."""
+) -> tuple[list[Evidence], set[str]]:
+    """Each row of the table with every combination of `vary`.
+
+    Returns the scenarios, and the columns from which others were derived.
+    """
     for name, values in vary.items():
         if isinstance(values, str) or not np.iterable(values) or len(values) < 2:
             raise UsageError(f"To vary {name}, give two values or more: '{name}=A; B'.")
@@ -74,7 +77,7 @@ def add_scenarios(
         shown = named[["row", *named.columns.drop("row")]].join(shown)
     answers = screening.answers(cases).dropna(axis=1, how="all")
     result.add("scenarios", shown.drop(columns=list(answers), errors="ignore").join(answers))
-    return set(words).difference(*(one.sources - set(screening.network.nodes) for one in readings))
+    return cases, set().union(*(one.sources for one in readings))
 
 
 def add_map(screening: "Screening", result: Inferred, axes: Sequence[str]) -> None:

@@ -9,8 +9,9 @@ import pandas as pd
 from scipy.special import logit
 
 from sccdb.errors import UsageError
-from sccdb.physics import sour
+from sccdb.physics import composition, sour
 from sccdb.physics.base import Floats, Range
+from sccdb.schemas.common import element, elements
 from sccdb.workspace.evidence import Evidence, Reader, in_words
 from sccdb.workspace.results import Inferred
 from sccdb.workspace.scenarios import add_map, add_scenarios
@@ -20,7 +21,8 @@ from sccdb.zoo.distribution import Normal
 from sccdb.zoo.domain import outside
 from sccdb.zoo.model import INTERVAL
 from sccdb.zoo.risk.model import RiskModel, chances
-from sccdb.zoo.risk.nearby import Neighbours
+from sccdb.zoo.risk.nearby import REACH, Neighbours
+from sccdb.zoo.risk.network.elimination import each_yes
 from sccdb.zoo.risk.outcomes import as_analysed
 
 SCREEN = "This is a screen, not a compliance check."
@@ -30,6 +32,9 @@ _ANSWERS = ((1, "yes"), (0, "no"))
 _ISO_INPUTS = ("pre", "h2s_bar", "chloride_ppm")
 # In log odds. Beyond its tests the network repeats its last bin, and no data says how wrongly.
 _DOUBT_OUTSIDE = 1.0
+# In log odds, over a node's whole range. It turns a probability of 50% into one of 55%.
+_LEAST_EFFECT = 0.2
+_CASES_PROBED = 50
 
 
 class Screening:
@@ -40,7 +45,7 @@ class Screening:
         self.name, self.model, self.network = name, model, model.estimator.network
         self.rows, self.simulated = as_analysed(rows), bool(model.card["simulated"])
         outcomes = [self.network.nodes[name].variable for name in self.network.outcomes]
-        self.reader = Reader(model.problem, outcomes, imputers)
+        self.reader = Reader(model.problem, outcomes, imputers, model.family)
         self.neighbours = Neighbours(self.rows, self.reader.variables)
         self.seen = {name: numbers(rows, name) for name in self.network.outcomes}
         self.heat = pd.factorize(rows["fold_group"])[0]
@@ -94,14 +99,18 @@ class Screening:
         )
         result.add("answer", self._by_outcome(result, found))
         result.add("conditions", self._conditions(evidence))
-        asked = set(evidence) - (typed.sources - set(self.network.nodes))
+        cases, sources = [evidence], typed.sources
         if vary or scenarios is not None:
-            asked |= add_scenarios(self, result, stated, typed.points, vary, scenarios, reading)
+            cases, more = add_scenarios(
+                self, result, stated, typed.points, vary, scenarios, reading
+            )
+            sources |= more
         else:
             notes += self._support(result)
         if risk_map:
             add_map(self, result, MAP_AXES if risk_map is True else list(risk_map))
-        result.notes = list(dict.fromkeys([*notes, *self._caveats(asked, result.backward)]))
+        caveats = self._caveats(result, cases, sources)
+        result.notes = list(dict.fromkeys([*notes, *caveats]))
         return result
 
     def words(self, evidence: Evidence) -> dict[str, str]:
@@ -111,15 +120,25 @@ class Screening:
 
     def completed(self, evidence: Evidence, notes: list[str]) -> Evidence:
         """A grade alone is taken to have the PRE that its tests had."""
-        if "alloy" not in evidence or "pre" in evidence or "pre" not in self.network.nodes:
+        if "pre" not in self.network.nodes:
             return evidence
-        alloy, pre = evidence["alloy"], numbers(self.rows, "pre")
-        pre = pre[(labels(self.rows, "alloy") == alloy) & ~np.isnan(pre)]
-        if not len(pre):
+        alloy, pre = evidence.get("alloy"), numbers(self.rows, "pre")
+        pre = pre[(labels(self.rows, "alloy") == alloy) & ~np.isnan(pre)] if alloy else pre[:0]
+        span = Range(float(pre.min()), float(pre.max())) if len(pre) else None
+        if isinstance(stated := evidence.get("pre"), Range):
+            others = {f"the tests of {alloy} have": span, "the elements give": _pre_of(evidence)}
+            notes += [
+                f"Check the PRE: {in_words(None, stated)} is used, but {whose} "
+                f"{in_words(None, other)}."
+                for whose, other in others.items()
+                if other and max(other.low - stated.high, stated.low - other.high) > REACH["pre"]
+            ]
+        elif span:
+            notes.append(f"{alloy} is taken to have PRE {in_words(None, span)}, as in its tests.")
+            return evidence | {"pre": span}
+        elif alloy:
             raise UsageError(f"No test of {alloy} with a known PRE was learnt from. Give its PRE.")
-        span = Range(float(pre.min()), float(pre.max()))
-        notes.append(f"{alloy} is taken to have PRE {in_words(None, span)}, as in its tests.")
-        return evidence | {"pre": span}
+        return evidence
 
     def _likelihoods(self, cases: Sequence[Evidence]) -> dict[str, Floats]:
         return {
@@ -231,20 +250,46 @@ class Screening:
             notes.append(f"ISO 15156-3 limits for duplex downhole tubulars: {result.iso}.")
         return notes
 
-    def _caveats(self, asked: set[str], backward: bool) -> list[str]:
-        network, features, notes = self.network, self.model.problem.names, []
-        if idle := [name for name in features if name in asked - network.influential]:
+    def _matters(self, name: str, cases: Sequence[Evidence]) -> bool:
+        """Whether this node moves any answer. A chain of arcs to an outcome need not do so."""
+        network = self.network
+        if name not in network.influential:
+            return False
+        cases = [
+            {n: finding for n, finding in case.items() if n not in network.outcomes}
+            for case in cases[:: 1 + len(cases) // _CASES_PROBED]
+        ]
+        given, states = self._likelihoods(cases), np.eye(len(network.nodes[name]))
+        probes = {n: np.tile(each, (len(states), 1)) for n, each in given.items()}
+        probes[name] = np.repeat(states, len(cases), axis=0)
+        joint = network.posteriors(probes, len(probes[name]), network.outcomes)
+        log_odds = each_yes(joint, len(network.outcomes)).reshape(len(states), -1)
+        return bool(np.ptp(log_odds, axis=0).max() > _LEAST_EFFECT)
+
+    def _caveats(self, result: Inferred, cases: Sequence[Evidence], sources: set[str]) -> list[str]:
+        """`sources` act through what was derived from them, as chromium does through PRE."""
+        network, asked, notes = self.network, set(result.map_axes or ()).union(*cases), []
+        direct = [name for name in self.model.problem.names if name in asked - sources]
+        if idle := [name for name in direct if not self._matters(name, cases)]:
             notes.append(
-                f"No effect on the answer, since the tests showed none: {', '.join(idle)}. "
+                f"Little or no effect on the answer, as the tests showed none: {', '.join(idle)}. "
                 "That is no proof that there is none."
             )
         acting = {arc.child for arc in network.arcs if arc.parent in network.outcomes}
         acting |= {arc.parent for arc in network.arcs if arc.child in network.outcomes}
         if free := [name for name in network.conditions if name in acting - asked]:
             notes.append(f"Not given, so averaged over as in the tests: {', '.join(free)}.")
-        if backward:
+        if result.backward:
             notes.append(
                 "Likely conditions reflect which tests were run, and are no safe limits. Ask "
                 "forward for the risk in any of them."
             )
         return [*notes, *self.doubts, SCREEN]
+
+
+def _pre_of(evidence: Evidence) -> Range | None:
+    """From the elements, if all but tungsten are given."""
+    found = [({element("W"): Range(0, 0)} | evidence).get(n) for n in elements("Cr Mo N W")]
+    if not all(isinstance(span, Range) and np.isfinite(span).all() for span in found):
+        return None
+    return Range(*composition.pre(*np.array(found, float)).tolist())

@@ -120,9 +120,11 @@ def _limits(axes: Axes, result: Inferred) -> list[Line2D]:
         corner = {"h2s_bar": [h2s, h2s, 0], "chloride_ppm": [0, chloride, chloride]}
         at = [_place(result, axis, corner[axis]) for axis in result.map_axes or ()]
         said = f"ISO 15156-3 limit, {name}"
-        if h2s < _edges(result, "h2s_bar")[0]:
-            said, at = f"{said} (off the map)", [np.array([])] * 2
-        ends = slice(None if chloride < _edges(result, "chloride_ppm")[-1] else 2)
+        # Its two sides. One that is off the map must not be drawn along the map's edge.
+        sour_edges, salt_edges = (_edges(result, axis) for axis in MAP_AXES)
+        ends = slice(int(h2s > sour_edges[-1] * (1 + 1e-6)), 2 + (chloride <= salt_edges[-1]))
+        if h2s < sour_edges[0] or chloride < salt_edges[0] or len(at[0][ends]) < 2:
+            said, ends = f"{said} (off the map)", slice(0)
         look = "--" if name.startswith("standard") else "-"
         lines += axes.plot(*(a[ends] for a in at), look, color=_LIMIT, lw=2.4, label=said, zorder=5)
     return lines

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import release_helpers as made_up
 
 import sccdb
 from sccdb.db import diff
@@ -35,7 +36,7 @@ def test_only_real_changes_are_listed_though_the_rows_were_reversed(
             "lab:results:20",
             "weight_gain_mg_dm2",
             "950.0",
-            f'lab2.xlsx now has "9.5" in D20 (it had "{old}")',
+            f'lab2.xlsx now has "9.5" in D20 of Results (it had "{old}")',
         ],
     ]
     assert changes.moved > 20
@@ -59,3 +60,21 @@ def test_a_release_does_not_differ_from_itself(study, scc):
         scc("release", "diff", study.made.folder, study.made.zip, "--format", "json")[1]
     )
     assert listed["counts"] == {"added": 0, "removed": 0, "changed": 0, "moved": 0}
+
+
+def test_a_changed_bound_or_range_of_a_condition_is_listed(empty_workspace, tmp_path, write):
+    ws = made_up.workspace(empty_workspace, tmp_path / "study")
+    versions = {
+        "1": ["540-560,100,5", "500,>200,7", "450,300,9", "450,>300,9"],
+        "2": ["530-570,100,5", "500,200,7", "450,>300,9", "450,300,9"],
+    }
+    for version, rows in versions.items():
+        path = write("\n".join(["T (°C),Time (h),Mass gain (mg/dm2)", *rows]))
+        ws.ingest(path, "oxidation", source="t", redistributable=True)
+        ws.create_release(version)
+    changes = sccdb.diff_releases(ws.releases_dir / "1", ws.releases_dir / "2")
+    assert changes.changed[["record_id", "column_name", "old", "new"]].to_numpy().tolist() == [
+        ["t:2", "temperature_c", "range 540.0 to 560.0", "range 530.0 to 570.0"],
+        ["t:3", "exposure_h", "bound >", "exact"],
+    ]
+    assert changes.moved == 2

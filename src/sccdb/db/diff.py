@@ -80,7 +80,8 @@ CHANGED = """
                 'source.toml changed'
             )
             WHEN 'source' THEN coalesce(
-                format('{{}} now has "{{}}" in {{}}', now.file, now.written, now.cell),
+                format('{{}} now has "{{}}" in {{}}', now.file, now.written, now.cell)
+                    || coalesce(' of ' || now.sheet, ''),
                 'the source no longer gives it'
             ) || coalesce(format(' (it had "{{}}")', was.written), '')
             ELSE if(new IS NULL, 'no longer ', '') || cause || coalesce(': ' || now.detail, '')
@@ -100,11 +101,17 @@ def compare(connection: DuckDBPyConnection) -> str:
         CREATE TABLE changes (kind VARCHAR, a_id VARCHAR, b_id VARCHAR, source_id VARCHAR,
             table_no INTEGER, row INTEGER, column_name VARCHAR, old VARCHAR, new VARCHAR,
             ruled VARCHAR)""")
+    for side in "ab":
+        connection.execute(f"""
+            CREATE TABLE {side}_qualified AS SELECT record_id, column_name, concat_ws(
+                ', ', 'bound ' || bound, 'range ' || min || ' to ' || max, '± ' || uncertainty
+            ) AS how FROM {side}.qualifiers""")
     columns = ["heat_id"]
     for kind in KINDS.values():
         if all(connection.sql(f"FROM {side}.{kind.name}").shape[0] for side in "ab"):
             _pair(connection, kind)
             columns += _changes(connection, kind)
+    columns += _requalified(connection)
     return CHANGED.format(columns=sorted(set(columns)))
 
 
@@ -117,10 +124,13 @@ def _pair(connection: DuckDBPyConnection, kind: Kind) -> None:
     for side in "ab":
         connection.execute(f"""
             CREATE OR REPLACE TABLE {side}_all AS
-            SELECT record_id, source_id, table_no, row, written_md5, numbered, content, placed
-            FROM (SELECT record_id, hash({content}) AS content, locator AS placed
+            SELECT record_id, source_id, table_no, row, written_md5, numbered, placed,
+                hash(own, qualified) AS content
+            FROM (SELECT record_id, hash({content}) AS own, locator AS placed
                   FROM {side}.{kind.name})
-            JOIN {side}.records USING (record_id);
+            JOIN {side}.records USING (record_id)
+            LEFT JOIN (SELECT record_id, bit_xor(hash(column_name || how)) AS qualified
+                       FROM {side}_qualified GROUP BY ALL) USING (record_id);
             CREATE OR REPLACE VIEW {side}_left AS
             FROM {side}_all ANTI JOIN pairs ON record_id = {side}_id""")
     for keys, where in _SAME_TEST:
@@ -221,3 +231,19 @@ def _changes(connection: DuckDBPyConnection, kind: Kind) -> list[str]:
             JOIN b.{kind.name} y ON y.record_id = b_id
             WHERE x.{name} IS DISTINCT FROM y.{name}{apart}""")
     return names
+
+
+def _requalified(connection: DuckDBPyConnection) -> list[str]:
+    """Conditions that keep their number but not their bound, range or ±, as when >20 becomes 20."""
+    of = "(SELECT a_id, b_id, column_name, how FROM pairs JOIN {0}_qualified ON record_id = {0}_id)"
+    found = connection.execute(f"""
+        INSERT INTO changes
+        SELECT r.kind, a_id, b_id, source_id, table_no, row, column_name, old, new, NULL
+        FROM (
+            SELECT a_id, b_id, column_name,
+                coalesce(x.how, 'exact') AS old, coalesce(y.how, 'exact') AS new
+            FROM {of.format("a")} x FULL JOIN {of.format("b")} y USING (a_id, b_id, column_name)
+        )
+        ANTI JOIN changes USING (a_id, column_name) JOIN b.records r ON record_id = b_id
+        WHERE old <> new RETURNING column_name""")
+    return [name for (name,) in found.fetchall()]

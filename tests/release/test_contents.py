@@ -209,3 +209,9 @@ def test_versions_are_ordered_as_people_mean_them():
         versions != sorted(versions)
         and sorted(set(versions), key=manifest.version_order) == versions
     )
+
+
+def test_a_misspelt_setting_is_shown_its_form(ws, scc):
+    made_up.append(ws.root / "scc.toml", made_up.ABOUT + 'doi = "zenodo.12"')
+    status, _, err = scc("release", "create", "1")
+    assert status == 1 and "doi: write it like 10.1234/example" in err

@@ -100,6 +100,10 @@ def test_columns_that_a_withheld_source_reads_from_the_same_sheet_stay_private(
         ws.create_release("1")
     made_up.edit(described, 'private = ["UST"]\n', "")
     assert found(re.compile(rb"731\.337"), ws.create_release("1").folder) == set()
+    # The file is revised, and only one of its two sources is ingested again.
+    made_up.append(path, "\n550,100,70,731.337")
+    ws.ingest(path, "oxidation", source="open")
+    assert found(re.compile(rb"731\.337"), ws.create_release("2").folder) == set()
     ws.withhold("open")
     assert not ws.query("select redistributable from sources").iloc[:, 0].any()
 
@@ -147,3 +151,14 @@ def test_an_id_or_login_that_is_a_word_damages_no_prose(login, monkeypatch):
 
 def test_the_command_shows_each_text_that_it_changed(study):
     assert "\n  repeats zzrival:2 -> repeats [withheld]" in "".join(study.made.notes)
+
+
+def test_a_series_name_cannot_be_promised_privacy(empty_workspace, tmp_path, write):
+    ws = made_up.workspace(empty_workspace, tmp_path / "study")
+    axes = {"x": "exposure_h=h", "y": "weight_gain_mg_dm2=mg/dm2"}
+    constants = {"temperature_c": "500"}
+    path = write("zzseries,\nX,Y\n100,5\n200,7")
+    ws.ingest(path, "oxidation", source="fig", constants=constants, redistributable=True, **axes)
+    made_up.edit(ws.raw_dir / "fig" / "source.toml", "kind =", 'private = ["series"]\nkind =')
+    with pytest.raises(DataError, match="part of each record id"):
+        ws.create_release("1")

@@ -17,6 +17,11 @@ title = "What the data set is called"
 authors = ["Family, Given", { name = "Family, Given", affiliation = "Where" }]
 licence = "CC-BY-4.0"
 """
+_FORMS = {
+    "doi": "write it like 10.1234/example",
+    "url": "write it like https://example.org/data",
+    "orcid": "write it like 0000-0000-0000-0001",
+}
 _SPDX = (
     *(f"CC-BY{terms}-4.0" for terms in ("", "-SA", "-NC", "-ND", "-NC-SA", "-NC-ND")),
     *("CC-BY-3.0", "CC0-1.0", "ODbL-1.0", "ODC-By-1.0", "PDDL-1.0", "OGL-UK-3.0"),
@@ -96,12 +101,16 @@ def read(store: Store) -> About:
     try:
         about = About.model_validate(stated)
     except ValidationError as error:
-        words = {"missing": "it is missing", "extra_forbidden": "there is no such setting"}
-        faults = (
-            f"  {'.'.join(part for part in fault['loc'] if isinstance(part, str))}: "
-            + words.get(fault["type"], fault["msg"])
-            for fault in error.errors()
-        )
+        faults = []
+        for fault in error.errors():
+            path = [part for part in fault["loc"] if isinstance(part, str)]
+            words = {
+                "missing": "it is missing",
+                "extra_forbidden": "there is no such setting",
+                "string_pattern_mismatch": _FORMS.get(path[-1], "it is blank"),
+                "model_type": "write each as a name, or as in the example",
+            }
+            faults.append(f"  {'.'.join(path)}: {words.get(fault['type'], fault['msg'])}")
         raise DataError(
             f"A release takes its title, authors and licence from {store.root / CONFIG}.\n"
             + "\n".join(faults)

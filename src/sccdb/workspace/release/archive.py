@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import re
 import shutil
 import zipfile
 import zlib
@@ -145,10 +146,9 @@ class _Bounded(io.FileIO):
 
 def _download(url: str, scratch: Path) -> Path:
     if url.lower().startswith("file:"):
-        from urllib.parse import urlsplit
         from urllib.request import url2pathname
 
-        return Path(url2pathname(urlsplit(url).path))
+        return Path(url2pathname(re.sub(r"(?i)^file:(//[^/]*)?", "", url)))
     import pooch
 
     path = scratch / "download.zip"

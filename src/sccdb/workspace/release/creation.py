@@ -13,6 +13,7 @@ from duckdb import DuckDBPyConnection
 from sccdb.atomic import STAGING_PREFIX, staged
 from sccdb.db import publish, writer
 from sccdb.errors import DataError, SccError, UsageError
+from sccdb.etl.plots.figure import POINT, SERIES
 from sccdb.workspace import folders, transaction
 from sccdb.workspace.build import Job
 from sccdb.workspace.release import (
@@ -192,7 +193,8 @@ def _report(
         )
     for source, headers in own.execute(
         "SELECT source_id, string_agg(DISTINCT header, ', ' ORDER BY header) FROM unmodelled"
-        " GROUP BY ALL ORDER BY ALL"
+        " WHERE header NOT IN ($1, $2) GROUP BY ALL ORDER BY ALL",
+        [POINT, SERIES],
     ).fetchall():
         made.notes.append(
             f"{source} has unmodelled columns, released as written: {headers}. To keep one back,"

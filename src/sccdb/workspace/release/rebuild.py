@@ -106,7 +106,8 @@ def _reported(connection: DuckDBPyConnection, source: str) -> list[object]:
 
 def columns_read(workspace: DuckDBPyConnection, sources: list[str]) -> set[Place]:
     query = " UNION ".join(
-        f"SELECT sha256, sheet, position FROM {schema}.raw_columns"
+        "SELECT unnest([sha256, file]), sheet, unnest([letter, header])"
+        f" FROM {schema}.raw_columns"
         " WHERE column_name IS NOT NULL AND list_contains($1::VARCHAR[], source_id)"
         for schema in SCHEMAS
     )

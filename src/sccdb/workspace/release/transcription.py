@@ -14,14 +14,15 @@ from sccdb.etl import descriptor as descriptors
 from sccdb.etl import plots, reading, transcript
 from sccdb.etl.descriptor import Correction, Sheet, Table
 from sccdb.etl.fields import RawTable
-from sccdb.etl.grid import Grid, locate
-from sccdb.etl.plots.figure import Figure, PlotGrid
+from sccdb.etl.grid import Grid, letters, locate
+from sccdb.etl.plots.figure import POINT, SERIES, Figure, PlotGrid
 from sccdb.schemas import kind_named
 from sccdb.workspace.build import Job
 from sccdb.workspace.release.redaction import Redactor
 
-Place = tuple[str, str | None, int]
-"""A column of a raw file: the file's checksum, the sheet and the position."""
+Place = tuple[str, str | None, str]
+"""A column of a raw file, by checksum, sheet and letter. Since the file may have been revised for
+only one of its sources, also by name, sheet and header."""
 
 
 @dataclass
@@ -36,6 +37,8 @@ class _Used:
     """Columns that values or keys come from."""
     prose: set[int] = field(default_factory=set)
     private: set[int] = field(default_factory=set)
+    taken: set[int] = field(default_factory=set)
+    """Columns that a withheld source reads."""
 
 
 def write(job: Job, folder: Path, redactor: Redactor, taken: set[Place]) -> None:
@@ -43,6 +46,7 @@ def write(job: Job, folder: Path, redactor: Redactor, taken: set[Place]) -> None
     descriptor = job.descriptor.model_copy(deep=True)
     sheets: dict[str, dict[str | None, _Used]] = defaultdict(dict)
     figures: dict[str, dict[str, Figure]] = defaultdict(dict)
+    checksums = {file.name: file.sha256 for file in descriptor.files}
     for spec in descriptor.tables:
         keys = [spec.key or "", *(part for j in spec.joins for n in j.on for part in n.split("="))]
         for sheet, (table, rows) in zip((spec, *spec.joins), _opened(job, spec), strict=True):
@@ -51,6 +55,11 @@ def write(job: Job, folder: Path, redactor: Redactor, taken: set[Place]) -> None
             private = _private(job.source_id, table, read)
             if isinstance(table.grid, PlotGrid):
                 hidden = {table.layout.headers[position].label for position in private}
+                if hidden & {POINT, SERIES}:
+                    raise DataError(
+                        f"In source.toml of {job.source_id}, private cannot name {SERIES} or"
+                        f" {POINT}, which are part of each record id. Rename the series instead."
+                    )
                 figure = _figure(table.grid.figure, hidden, redactor)
                 figures[sheet.file][sheet.sheet or ""] = figure
             else:
@@ -63,6 +72,12 @@ def write(job: Job, folder: Path, redactor: Redactor, taken: set[Place]) -> None
                     m.header.position for m in table.mapper.mapped if m.column.name == "notes"
                 }
                 used.private |= private
+                used.taken |= {
+                    header.position
+                    for header in table.layout.headers
+                    if (sheet.file, table.grid.sheet, header.label) in taken
+                    or (checksums[sheet.file], table.grid.sheet, letters(header.position)) in taken
+                }
                 # What was worked out from rows that may now be gone is stated instead.
                 sheet.header_rows = [row + 1 for row in table.layout.header_rows]
                 sheet.decimal = "," if table.decimal == "," else "." if table.decimal else None
@@ -72,10 +87,7 @@ def write(job: Job, folder: Path, redactor: Redactor, taken: set[Place]) -> None
     for file in descriptor.files:
         pages = {}
         for asked, used in sheets[file.name].items():
-            others = {
-                p for sha256, sheet, p in taken if (sha256, sheet) == (file.sha256, used.grid.sheet)
-            }
-            used.private |= others - used.read
+            used.private |= used.taken - used.read
             pages[asked] = _page(used, redactor)
         path = folder / f"{file.name}{descriptors.TRANSCRIPT}"
         transcript.write(path, pages, figures[file.name])

@@ -41,6 +41,13 @@ def test_plain_arrhenius_gets_no_further_term():
     assert [solved(model, rows)[part] for part in "Qm"] == pytest.approx([70, 0.4], rel=0.03)
 
 
+def test_the_equations_own_symbols_are_all_that_a_prediction_needs():
+    model = Recipe(FORMULA).fit(problem(), rows := coupons(heats=8))
+    whole = model.predict(rows[:1])
+    pd.testing.assert_frame_equal(model.predict(rows[:1].drop(columns=list(ELEMENTS))), whole)
+    assert whole.in_domain[0] and not model.predict(rows[:1].assign(cr_wt_pct=25)).in_domain[0]
+
+
 def test_a_planted_dependence_of_q_and_of_m_is_found():
     def law(rows):
         return arrhenius(rows, 20 + 5 * rows.cr_wt_pct, 0.6 - 0.3 * rows.si_wt_pct)

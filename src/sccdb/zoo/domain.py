@@ -96,15 +96,18 @@ class Domain:
             [name for name in problem.kind.essential if name in rows and rows[name].isna().all()],
         )
 
-    def check(self, rows: pd.DataFrame) -> tuple[Reasons, Floats]:
-        """Why each row is out of domain, and the standard deviation to add for it."""
+    def check(self, rows: pd.DataFrame, ignored: Sequence[str] = ()) -> tuple[Reasons, Floats]:
+        """Why each row is out of domain, and the standard deviation to add for it.
+
+        A blank in an `ignored` feature does not count, though a strange value there does.
+        """
         x = feature_frame(self.problem, rows)
         reasons = outside(rows, self.ranges, self.terms, "the training rows'")
         for name in (name for name in self.unseen if name in rows):
             for i in np.flatnonzero(rows[name].notna()).tolist():
                 reasons[i].append(f"{name} is given, but no training row had it")
         distance = _nearest(self.encoder.matrix(x, blank=np.nan), self.points) / self.reach
-        blanks = x.isna().sum(axis=1).to_numpy()
+        blanks = x.drop(columns=list(ignored)).isna().sum(axis=1).to_numpy()
         for i, found in enumerate(reasons):
             if not found and distance[i] > 1:
                 found.append(

@@ -93,6 +93,10 @@ class Estimator(ABC):
         """Exact SHAP values of the median, if it has them: a column a feature, then the base."""
         return None
 
+    def ignored(self) -> list[str]:
+        """The features that can change no answer, so that nothing is lost if they are blank."""
+        return []
+
     def cautions(self, x: pd.DataFrame) -> dict[str, Mask]:
         """Its own reasons to put a row out of domain, each with the rows that it applies to."""
         return {}

@@ -112,11 +112,13 @@ class TrainedModel(Model):
     ) -> pd.DataFrame:
         levels = INTERVAL | quantile_columns(quantiles)
         x = feature_frame(self.problem, rows)
-        reasons, remote = self.domain.check(rows)
+        ignored = self.estimator.ignored()
+        reasons, remote = self.domain.check(rows, ignored)
         for caution, where in self.estimator.cautions(x).items():
             for i in np.flatnonzero(where):
                 reasons[i].insert(0, caution)
         missing = x.isna().to_numpy(float) + (0 if imputed is None else _IMPUTED * imputed)
+        missing *= ~x.columns.isin(ignored)
         doubts = [self.domain.unknown(missing), self.domain.strange(rows)]
         doubts += [] if self.estimator.widens else [remote]
         predicted = Widened(self._distribution(x, rows, known), np.linalg.norm(doubts, axis=0))

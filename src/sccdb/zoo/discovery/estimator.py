@@ -97,6 +97,10 @@ class Formula(Estimator):
         )
         return Normal(median, np.maximum((high - low) / 2, np.finfo(float).tiny))
 
+    def ignored(self) -> list[str]:
+        used = {symbol.feature for symbol in self.equation.symbols.values()}
+        return [name for name in self.problem.names if name not in used]
+
     def cautions(self, x: pd.DataFrame) -> dict[str, np.ndarray]:
         faults = self._answer(self.equation.inputs(x))[2]
         return {reason: np.broadcast_to(rows, len(x)) for reason, rows in faults.items()}

@@ -196,6 +196,7 @@ def test_the_iso_verdict_on_ranges(pre, h2s, chloride, verdict):
         (["--vary", "chloride_ppm=1000,10000"], "two values or more"),
         (["--vary", "H2S=1 bar; 2 bar", "--vary", "h2s_bar=3; 4"], "varied twice"),
         (["H2S=0.01-1 mol%", "pressure=100 bar"], "give the range of h2s_bar itself"),
+        (["--vary", "H2S=1 mol%; 2 mol%", "--vary", "pressure=9 bar; 99 bar"], "changes nothing"),
         (["--axes", "ph,scc"], "Cannot map"),
     ],
 )
@@ -218,6 +219,18 @@ def test_scenarios_from_a_file_combine_with_what_is_given_and_varied(scc, write,
     alone = model.infer({"H2S": "3-30 psi", "chloride_ppm": 50_000, "pre": ">40"})
     assert table.scc_probability[3] == pytest.approx(chance(alone))
     assert table.real_tests_near[3] == alone.real_tests_near
+    figure = dict(export.figures(model.infer(scenarios=path)))["scenarios"]
+    assert figure.axes[0].get_yticklabels()[1].get_text().startswith("Well B; H2S")
+
+
+def test_a_share_of_the_gas_is_used_with_each_pressure_varied(model):
+    result = model.infer({"H2S": "1 mol%", "pitting": 1}, vary={"pressure": ["10 bar", "90 bar"]})
+    assert result.tables["scenarios"].h2s_bar.tolist() == ["0.1 bar", "0.9 bar"]
+    assert result.given == {"pitting": "yes"} and "Not used" not in " ".join(result.notes)
+
+
+def test_a_maps_axes_take_the_usual_names(model):
+    assert model.infer(risk_map=["H2S", "Cl"]).map_axes == ("h2s_bar", "chloride_ppm")
 
 
 def test_the_map_has_each_cells_answer_the_iso_limit_and_the_tests(model):

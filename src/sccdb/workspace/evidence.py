@@ -38,6 +38,8 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     sources: set[str] = field(default_factory=set)
     """The columns from which others were derived."""
+    spare: set[str] = field(default_factory=set)
+    """The columns stated that are no input of the model. Some may be among the `sources`."""
 
 
 @cache
@@ -93,8 +95,11 @@ class Reader:
         known = {name.lower() for name in (*self.kind.columns, *self.variables)}
         unknown = rows[[header for name, header in headers.items() if name not in known]]
         sources = {n: self._sources(found, n) for n in self.variables if n in self.kind.columns}
-        notes = [*summarise(found.warnings), *self._notes(found, sources)]
-        return Reading(cases, self._points(found), unknown, notes, set().union(*sources.values()))
+        notes = [*summarise(found.warnings), *(_without_pre(found) if "pre" in sources else ())]
+        stated = {name for row in range(len(rows)) for name in self._stated(found, row)}
+        spare = stated.difference(sources, _ABOUT_THE_METAL)
+        derived_from = set[str]().union(*sources.values())
+        return Reading(cases, self._points(found), unknown, notes, derived_from, spare)
 
     def _stated(self, found: Conditions, row: int) -> list[str]:
         inputs = (name for name, column in self.kind.columns.items() if column.role != "aftermath")
@@ -110,17 +115,6 @@ class Reader:
             and not rule.qualifier
         }
 
-    def _notes(self, found: Conditions, sources: Mapping[str, set[str]]) -> list[str]:
-        stated = {name for row in range(found.records.size) for name in self._stated(found, row)}
-        unused = ", ".join(sorted(stated.difference(sources, *sources.values(), _ABOUT_THE_METAL)))
-        notes = [f"Not used, since no input of the model follows from them alone: {unused}."]
-        notes *= bool(unused)
-        if "pre" in sources:
-            analysed = np.flatnonzero(found.records.known(element("Cr"))).tolist()
-            whys = dict.fromkeys(found.why_blank("pre", row) for row in analysed)
-            notes += [f"PRE does not follow from the elements given: {w}." for w in whys if w]
-        return notes
-
     def _sources(self, found: Conditions, name: str) -> set[str]:
         """What a column was derived from. A range would lose its ends there, so is refused."""
         records, sources = found.records, set[str]()
@@ -133,6 +127,12 @@ class Reader:
                         f"value for {source}, or give the range of {name} itself."
                     )
         return sources
+
+
+def _without_pre(found: Conditions) -> list[str]:
+    analysed = np.flatnonzero(found.records.known(element("Cr"))).tolist()
+    reasons = dict.fromkeys(found.why_blank("pre", row) for row in analysed)
+    return [f"PRE does not follow from the elements given: {why}." for why in reasons if why]
 
 
 def _guessed(found: Conditions, name: str, row: int) -> bool:
@@ -182,7 +182,7 @@ def _own(variable: Variable, text: str) -> Finding | None:
 
 def _figure(number: float) -> str:
     """With four decimals or more, since 1.234 could be a thousand and more."""
-    return np.format_float_positional(float(number), min_digits=4)
+    return np.format_float_positional(float(number), min_digits=4).removesuffix(".0000")
 
 
 def _text(name: str, value: Any) -> str:

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from sccdb.errors import UsageError
-from sccdb.workspace.evidence import Evidence
+from sccdb.etl.headers import meanings
+from sccdb.workspace.evidence import Evidence, Reading
 from sccdb.workspace.results import Inferred
 
 if TYPE_CHECKING:
@@ -32,10 +33,10 @@ def add_scenarios(
     vary: Mapping[str, Sequence[Any]],
     table: str | Path | pd.DataFrame | None,
     options: Mapping[str, Any],
-) -> tuple[list[Evidence], set[str]]:
+) -> tuple[list[Evidence], list[Reading]]:
     """Each row of the table with every combination of `vary`.
 
-    Returns the scenarios, and the columns from which others were derived.
+    Returns the scenarios, and what was read to make them.
     """
     for name, values in vary.items():
         if isinstance(values, str) or not np.iterable(values) or len(values) < 2:
@@ -52,6 +53,12 @@ def add_scenarios(
             "The table of scenarios has no condition that this model knows. Say what its headers "
             "mean with --column 'HEADER=column'."
         )
+    for name, one in zip(vary, readings[table is not None :], strict=True):
+        if one.spare - one.sources - set(points):
+            raise UsageError(
+                f"No input of the model follows from {name} alone, so varying it changes nothing. "
+                "Give what goes with it as one value, or list both in a table of scenarios."
+            )
     for first, second in itertools.combinations(stated_in, 2):
         if twice := sorted(first & second - {"alloy_family"}):
             raise UsageError(f"{twice[0]} is varied twice. Keep one of them.")
@@ -77,12 +84,19 @@ def add_scenarios(
         shown = named[["row", *named.columns.drop("row")]].join(shown)
     answers = screening.answers(cases).dropna(axis=1, how="all")
     result.add("scenarios", shown.drop(columns=list(answers), errors="ignore").join(answers))
-    return cases, set().union(*(one.sources for one in readings))
+    return cases, readings
+
+
+def _node_named(screening: "Screening", text: str, nodes: Sequence[str]) -> str:
+    """By any name that evidence may have. What names no node is left as it is."""
+    meant = (meaning.column.name for meaning in meanings([text], screening.reader.kind))
+    return next((name for name in (text, *meant) if name in nodes), text)
 
 
 def add_map(screening: "Screening", result: Inferred, axes: Sequence[str]) -> None:
     """Every cell of two nodes, under the rest of the evidence."""
     binned = [name for name, node in screening.network.nodes.items() if node.edges]
+    axes = [_node_named(screening, axis, binned) for axis in axes]
     if len(axes) != 2 or len(set(axes) & set(binned)) != 2:
         raise UsageError(
             f"Cannot map {' and '.join(axes)}. Name two of these with --axes: {', '.join(binned)}."

@@ -99,16 +99,21 @@ class Screening:
         )
         result.add("answer", self._by_outcome(result, found))
         result.add("conditions", self._conditions(evidence))
-        cases, sources = [evidence], typed.sources
+        cases, readings = [evidence], [typed]
         if vary or scenarios is not None:
             cases, more = add_scenarios(
                 self, result, stated, typed.points, vary, scenarios, reading
             )
-            sources |= more
+            readings += more
         else:
             notes += self._support(result)
         if risk_map:
             add_map(self, result, MAP_AXES if risk_map is True else list(risk_map))
+        sources = {name for one in readings for name in one.sources}
+        if unused := ", ".join(sorted({name for one in readings for name in one.spare} - sources)):
+            notes.insert(
+                0, f"Not used, since no input of the model follows from them alone: {unused}."
+            )
         caveats = self._caveats(result, cases, sources)
         result.notes = list(dict.fromkeys([*notes, *caveats]))
         return result

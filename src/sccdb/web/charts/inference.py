@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -184,8 +185,10 @@ def scenarios(result: Inferred) -> Figure:
         noun = style.noun(result.variables[outcome])
         axes.set(xlim=(0, 100), xlabel=style.plain(f"Probability of {noun} (%)"))
     style.rows_named(panels[0], [""] * len(table))
+    # A table's own labels, such as a well's name, stand before the conditions.
+    said = table.columns[: table.columns.get_indexer(pd.Index(result.varied)).max(initial=-1) + 1]
     names = [
-        "; ".join(f"{_short(result, n)} {row[n]}" for n in result.varied if isinstance(row[n], str))
+        "; ".join(f"{_short(result, n)} {row[n]}" for n in said if isinstance(row[n], str))
         for _, row in table.iterrows()
     ]
     panels[0].set_yticks(

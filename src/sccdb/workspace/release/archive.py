@@ -54,7 +54,6 @@ class Files:
     names: list[str]
     open: Callable[[str], IO[bytes]]
     """Raises OSError for a link or anything else that is not an ordinary file."""
-    folder: Path | None = None
 
     def listing(self, name: str) -> bytes:
         try:
@@ -116,7 +115,7 @@ def _in_folder(folder: Path) -> Files:
         for parent, folders, files in os.walk(folder)
         for name in (*files, *(name for name in folders if Path(parent, name).is_symlink()))
     ]
-    return Files(str(folder), names, open_file, folder)
+    return Files(str(folder), names, open_file)
 
 
 def _in_zip(origin: str, archive: zipfile.ZipFile) -> Files:

@@ -28,7 +28,6 @@ class Helped:
     source_id: str
     column: str
     values: int
-    first_record: str
     rule: str
     """The imputation, as the view provenance names it."""
     derived: bool
@@ -136,15 +135,14 @@ def helped(
             WHERE list_contains($1::VARCHAR[], d.rule) AND d.origin = 'imputed'
                 AND (a.rule_id = d.rule_id OR list_contains(a.assumed, d.column_name))
         ), sizes AS (
-            SELECT source_id, lineage_id, count(*) AS tests, min(record_id) AS record_id
-            FROM records GROUP BY ALL
+            SELECT source_id, lineage_id, count(*) AS tests FROM records GROUP BY ALL
         )
-        SELECT source_id, column_name, sum(tests), min(record_id), rule, derived
+        SELECT source_id, column_name, sum(tests), rule, derived
         FROM resting JOIN sizes USING (source_id, lineage_id)
         GROUP BY ALL ORDER BY source_id, rule, derived, column_name""",
         [[rule for rule, sources in teachers.items() if sources]],
     ).fetchall()
-    return [Helped(*row, withheld=teachers[row[4]]) for row in found]  # type: ignore[misc]
+    return [Helped(*row, withheld=teachers[row[3]]) for row in found]  # type: ignore[misc]
 
 
 def borrowed_otherwise(release: DuckDBPyConnection, workspace: DuckDBPyConnection) -> list[str]:

@@ -139,6 +139,17 @@ def test_a_node_whose_arcs_carry_nothing_is_said_to_have_no_effect(ws):
     assert "showed none: temperature_c." in notes
 
 
+def test_a_model_without_pre_says_so_and_still_gives_the_iso_verdict(ws):
+    asked = {"features": ["h2s_bar", "stress_ratio"], "validate": False}
+    found = ws.train("sour_service", "bayesian-network", **asked)
+    result = found.infer({"alloy": "2507", "PRE": "41-44", "H2S": "1 psi", "Cl": "15 wt%"})
+    assert result.iso == "beyond" and result.given["pre"] == "41 to 44"
+    assert "not in any probability: alloy, pre, chloride_ppm." in " ".join(result.notes)
+    assert result.real_tests_near == found.infer({"H2S": "1 psi"}).real_tests_near > 0
+    with pytest.raises(UsageError, match="by name"):
+        found.infer("H2S=1 psi")
+
+
 def test_an_iso_limit_beyond_the_map_is_not_drawn_along_its_edge(ws):
     asked = {"where": "h2s_bar < 0.15 AND chloride_ppm < 1e5", "validate": False}
     result = ws.train("sour_service", "bayesian-network", **asked).infer(risk_map=True)

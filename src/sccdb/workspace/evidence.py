@@ -1,6 +1,6 @@
 """What is known of a well, read as ingest reads a table, but with its ranges kept whole."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -20,7 +20,7 @@ from sccdb.schemas.common import element
 from sccdb.workspace.conditions import behind, read_conditions
 from sccdb.workspace.predictor import FLAGS
 from sccdb.zoo.dataset import labels, numbers
-from sccdb.zoo.problem import Problem, Variable
+from sccdb.zoo.problem import Variable
 from sccdb.zoo.risk.network.nodes import NO_YES, Finding
 
 Evidence = dict[str, Finding]
@@ -52,11 +52,11 @@ def _with_ranges(kind: Kind, names: tuple[str, ...]) -> Kind:
 
 class Reader:
     def __init__(
-        self, problem: Problem, outcomes: list[Variable], imputers: Path | None, family: str | None
+        self, kind: Kind, variables: Sequence[Variable], imputers: Path | None, family: str | None
     ) -> None:
-        self.kind = _with_ranges(problem.kind, tuple(problem.names))
+        self.variables = {variable.name: variable for variable in variables}
+        self.kind = _with_ranges(kind, tuple(self.variables))
         self.imputers, self.family = imputers, family
-        self.variables = {variable.name: variable for variable in (*outcomes, *problem.features)}
 
     def typed(self, values: Mapping[str, list[Any]], points: Mapping[str, object]) -> Reading:
         """Values that someone typed, so a name that is not understood is an error."""

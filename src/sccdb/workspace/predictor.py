@@ -97,6 +97,8 @@ class Predictor:
         such values to combine; `scenarios` is a table of them, read with the last three options.
         `risk_map` is True for H2S and chloride, or names two nodes.
         """
+        if not isinstance(given or {}, Mapping):
+            raise UsageError("Give the evidence by name, as in {'H2S': '0.02-0.5 bar'}.")
         reading = {"sheet": sheet, "columns": columns, "units": units}
         if scenarios is None and any(reading.values()):
             raise UsageError("--sheet, --column and --unit are for a file of --scenarios.")

@@ -20,6 +20,7 @@ from sccdb.zoo.dataset import labels, numbers
 from sccdb.zoo.distribution import Normal
 from sccdb.zoo.domain import outside
 from sccdb.zoo.model import INTERVAL
+from sccdb.zoo.problem import Variable
 from sccdb.zoo.risk.model import RiskModel, chances
 from sccdb.zoo.risk.nearby import REACH, Neighbours
 from sccdb.zoo.risk.network.elimination import each_yes
@@ -45,8 +46,15 @@ class Screening:
         self.name, self.model, self.network = name, model, model.estimator.network
         self.rows, self.simulated = as_analysed(rows), bool(model.card["simulated"])
         outcomes = [self.network.nodes[name].variable for name in self.network.outcomes]
-        self.reader = Reader(model.problem, outcomes, imputers, model.family)
-        self.neighbours = Neighbours(self.rows, self.reader.variables)
+        learnt, kind = [*outcomes, *model.problem.features], model.problem.kind
+        self.has_limits = model.family == "duplex" and "h2s_bar" in model.problem.names
+        # The standard needs these even where the tests never stated them.
+        self.only_for_iso = [
+            n for n in _ISO_INPUTS * self.has_limits if n not in model.problem.names
+        ]
+        read = [*learnt, *(Variable.of(kind.columns[name]) for name in self.only_for_iso)]
+        self.reader = Reader(kind, read, imputers, model.family)
+        self.neighbours = Neighbours(self.rows, {variable.name: variable for variable in learnt})
         self.seen = {name: numbers(rows, name) for name in self.network.outcomes}
         self.heat = pd.factorize(rows["fold_group"])[0]
         # To three figures, so that a test at 1000.3 ppm vouches for a question about 1000.
@@ -55,7 +63,6 @@ class Screening:
             for name, (low, high) in model.domain.ranges.items()
         }
         self.doubts = network_doubts(model.card)
-        self.has_limits = model.family == "duplex" and "h2s_bar" in model.problem.names
 
     def nodes(self) -> pd.DataFrame:
         priors, parts = self.network.beliefs.posteriors({}, self.network.nodes), []
@@ -279,6 +286,11 @@ class Screening:
             notes.append(
                 f"Little or no effect on the answer, as the tests showed none: {', '.join(idle)}. "
                 "That is no proof that there is none."
+            )
+        unlearnt = ["alloy"] * {"alloy", "pre"}.isdisjoint(network.nodes) + self.only_for_iso
+        if unlearnt := [name for name in unlearnt if name in asked - set(direct)]:
+            notes.append(
+                f"No input of the model, so not in any probability: {', '.join(unlearnt)}."
             )
         acting = {arc.child for arc in network.arcs if arc.parent in network.outcomes}
         acting |= {arc.parent for arc in network.arcs if arc.child in network.outcomes}

@@ -1,4 +1,4 @@
-"""Made-up tables to time things on. They have distinct values and the usual mess, and no meaning."""
+"""Made-up tables to time things on. They have distinct values and the usual mess."""
 
 import numpy as np
 import pandas as pd

@@ -86,7 +86,7 @@ def add_data(page, server, file: Path) -> dict[str, float]:
 
 def measure(workspace: sccdb.Workspace, upload_rows: int = UPLOAD_ROWS) -> dict[str, float]:
     """Seconds for each task, on a copy of the workspace. Explore opens on its usual view,
-    whose temperatures must be spread out, as those of `crack_growth` are, for each filter to drop rows."""
+    whose temperatures must be spread out, for each filter to drop rows."""
     with tempfile.TemporaryDirectory() as scratch, browsing.chromium() as browser:
         copy = sccdb.open(shutil.copytree(workspace.root, Path(scratch, "study")))
         crack_growth(upload_rows).to_csv(file := Path(scratch, "uploaded.csv"), index=False)

@@ -81,6 +81,10 @@ class Estimator(ABC):
     def load(self, folder: Path) -> None:
         """Take the place of `fit`, on an estimator made with the same problem and settings."""
 
+    def median(self, x: pd.DataFrame) -> Floats:
+        """That of `predict`, for a model that can give it sooner without the spread."""
+        return self.predict(x).median
+
     def predict_by(self, x: pd.DataFrame, tested_by: Labels) -> Distribution:
         """As `predict`, given who runs each test, for a model that has laboratory effects."""
         return self.predict(x)

@@ -32,7 +32,7 @@ def refitted(
             fitted = recipe.fit(model.problem, rows.iloc[train], calibrate=False)
 
             def predict(x: pd.DataFrame, fitted: TrainedModel = fitted) -> Floats:
-                value = fitted.scale.inverse(fitted.estimator.predict(x).median)
+                value = fitted.scale.inverse(fitted.estimator.median(x))
                 return data.scale.forward(np.clip(value, *fitted.limits))
 
             yield predict, test[data.exact[test]]

@@ -43,7 +43,7 @@ def subject_of(model: Model) -> Subject:
     own = model.estimator
     return Subject(
         model.problem,
-        lambda x: own.predict(x).median,
+        own.median,
         own.contributions,
         partial(trees.interactions, model),
     )

@@ -67,11 +67,14 @@ class Blend:
         spread = Spread.calibrate(error, evidence.side, group, variance, by_tree.var(axis=1))
         return cls(process, forest, spread, UnnamedLaboratory.fit(process, group[kept], rng))
 
-    def predict(self, design: Design) -> Forecast:
+    def centre(self, design: Design) -> tuple[Array, Array, Array]:
+        """The centre, with the process's mean and each tree's answer, from which it is mixed."""
         mean = self.process.mean(design) + self.unnamed.effect(design)
-        variance = self.process.variance(design)
         by_tree = self.forest.predict(np.column_stack([design.inputs, mean]))
-        centre = _mixed(mean, self.process.trend(design) + by_tree.mean(axis=1))
+        return _mixed(mean, self.process.trend(design) + by_tree.mean(axis=1)), mean, by_tree
+
+    def predict(self, design: Design) -> Forecast:
+        (centre, mean, by_tree), variance = self.centre(design), self.process.variance(design)
         return Forecast(centre, self.spread(variance, by_tree.var(axis=1)), mean, variance)
 
 

@@ -12,6 +12,7 @@ from sccdb.zoo.dataset import Dataset, Known, Labels
 from sccdb.zoo.distribution import Distribution
 from sccdb.zoo.estimator import Estimator
 from sccdb.zoo.heatwise.blend import Blend
+from sccdb.zoo.heatwise.design import Array
 from sccdb.zoo.heatwise.known import knowing
 from sccdb.zoo.heatwise.storage import flatten, restore
 from sccdb.zoo.heatwise.translation import Translation
@@ -41,6 +42,11 @@ class Heatwise(Estimator):
 
     def predict(self, x: pd.DataFrame) -> Distribution:
         return self.predict_by(x, np.full(len(x), ""))
+
+    def median(self, x: pd.DataFrame) -> Array:
+        design = self.translation.new_design(x, np.zeros(len(x)), np.full(len(x), ""))
+        centre = self.blend.centre(design)[0]
+        return self.translation.distribution(x, centre, np.zeros(len(x)), self.blend.spread).median
 
     def predict_by(self, x: pd.DataFrame, tested_by: Labels) -> Distribution:
         forecast = self.blend.predict(self.translation.new_design(x, np.zeros(len(x)), tested_by))

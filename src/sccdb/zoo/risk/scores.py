@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score, roc_curve
 
 from sccdb.zoo.dataset import labels, numbers
 from sccdb.zoo.problem import Problem
@@ -58,6 +57,8 @@ def score(run: pd.DataFrame) -> dict[str, Any]:
 
 
 def auc(run: pd.DataFrame) -> float | None:
+    from sklearn.metrics import roc_auc_score
+
     if run["measured"].nunique() < 2:
         return None
     return float(roc_auc_score(run["measured"], _ranking(run)))
@@ -96,6 +97,8 @@ def report(run: pd.DataFrame) -> dict[str, Any]:
 
 
 def roc(run: pd.DataFrame) -> pd.DataFrame:
+    from sklearn.metrics import roc_curve
+
     false_alarms, recall, _ = roc_curve(run["measured"], _ranking(run))
     return pd.DataFrame({"false_alarm_rate": false_alarms, "recall": recall})
 

@@ -46,6 +46,10 @@ def test_quantiles_are_ordered(fitted):
     assert (fitted.predict(NEW.x).spread > 0).all()
 
 
+def test_the_median_alone_is_that_of_the_distribution(fitted):
+    np.testing.assert_allclose(fitted.median(NEW.x), fitted.predict(NEW.x).median)
+
+
 def test_refitting_gives_the_same_model(make, fitted):
     again = make()
     again.fit(TRAINING)

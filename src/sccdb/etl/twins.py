@@ -53,7 +53,7 @@ def candidates(new: list[Points], old: list[Points]) -> pd.DataFrame:
     Decoy pairs are sought with the result shifted, so their number shows how many pairs chance
     alone would give.
     """
-    found = [pd.DataFrame({"a": np.uint64([]), "b": np.uint64([]), "decoy": np.bool_([])})]
+    found = [pd.DataFrame(np.empty(0, [("a", np.uint64), ("b", np.uint64), ("decoy", bool)]))]
     for number, source in enumerate(new):
         searches = [(source, source, _within(source))]
         for other in (*new[:number], *old):

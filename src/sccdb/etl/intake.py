@@ -158,7 +158,7 @@ def draft(
 
 
 def _table(path: Path, kind: Kind, sheet: str | None, options: Options, old: dict) -> dict:
-    table = old | {"file": file_name(path), "sheet": sheet, "kind": kind.name}
+    table: dict = old | {"file": file_name(path), "sheet": sheet, "kind": kind.name}
     retargeted = set(options.columns.values()) - {IGNORE}
     kept = {h: name for h, name in old.get("columns", {}).items() if name not in retargeted}
     table["columns"] = kept | dict(options.columns)

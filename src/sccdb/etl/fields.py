@@ -36,6 +36,14 @@ class Field:
     confirmed: bool = False
     log_base: float | None = None
 
+    @cached_property
+    def compound(self) -> str | None:
+        """What its name says the mass is of, such as NaCl, if that is not the stored species."""
+        table = self.table
+        parts = [self.label] if self.position is None else table.layout.headers[self.position].parts
+        found = headers.meanings(parts, table.kind) if parts else []
+        return next((m.compound for m in found if m.column.name == self.column.name), None)
+
     def decimal_mark(self, text: str) -> str | None:
         """A constant is typed in the descriptor, whatever the habits of the file."""
         constant = self.position is None

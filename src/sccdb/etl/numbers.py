@@ -145,7 +145,16 @@ def _unit_in_cell(cell: Cell, field: Field, quantity: Quantity) -> tuple[Cell, U
 
 def _with_unit(batch: Batch, field: Field, quantity: Quantity, part: Numbers) -> Numbers | None:
     if part.unit:
-        return part
+        if part.unit.compound or not (quantity.compounds and field.compound):
+            return part
+        # The unit stands in the cell, and the compound in the header.
+        if quantity.basis == "brine":
+            return replace(part, unit=replace(part.unit, compound=field.compound))
+        choices = (quantity.species, field.compound)
+        message = f"The figures may be the mass of {' or of '.join(choices)}."
+        fix = " or ".join(f"'{part.unit.text} as {choice}'" for choice in choices)
+        batch.findings.append(field.finding("ambiguous-header", message, f"Write {fix}."))
+        return None
     stored = replace(units.stored_unit(quantity), log_base=field.log_base)
     # Zero is zero in every unit of a quantity that has a true zero.
     true_zero = quantity not in (declared.POTENTIAL, declared.TEMPERATURE)

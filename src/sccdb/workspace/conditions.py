@@ -69,6 +69,8 @@ def _open(
             raise UsageError("The DataFrame has no columns.")
         grid = files.from_frame("the DataFrame", rows)
         spec.header_rows = list(range(1, rows.columns.nlevels + 1))
+    elif not isinstance(rows, str | Path):
+        raise UsageError(f"Give a DataFrame or a file's path, not a {type(rows).__name__}.")
     elif Path(rows).is_file():
         grid = files.read(Path(rows), sheet or intake.sheet_of_conditions(Path(rows), kind))
     else:

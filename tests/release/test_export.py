@@ -18,6 +18,7 @@ Made-up paper A & B 2001,10.1234/a,A,500,100,0.30000000000000004,=1+1
 Made-up paper A & B 2001,10.1234/a,A,-20,200,55,@SUM(A1)
 Made-up paper C 2002,10.1234/c,C,600,100,123.45678901234568,<r><t>x</t></r>
 """
+PAIRED = "from oxidation x join oxidation y on x.temperature_c + 100 = y.temperature_c"
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +63,13 @@ def test_numbers_are_exact_and_formulas_stay_text(ws, tmp_path):
         ("select heat_label, count(*) n from oxidation group by all having n > 1", {"a": 2}),
         ("select max(exposure_h) from oxidation where temperature_c > 550", {"c": 1}),
         ("select exposure_h from oxidation where false", {}),
+        (f"select x.record_id, y.exposure_h {PAIRED}", {"a": 1, "c": 1}),
+        (f"select avg(y.exposure_h) {PAIRED} group by all", {"a": 1, "c": 1}),
+        (
+            "select cell, licence from (from oxidation where exposure_h = 200)"
+            " join sources using (source_id) join provenance using (record_id)",
+            {"a": 1},
+        ),
     ],
 )
 def test_only_the_exported_rows_are_cited(ws, tmp_path, query, tests):
@@ -74,8 +82,22 @@ def test_only_the_exported_rows_are_cited(ws, tmp_path, query, tests):
     assert ("A \\& B" in bibliography) == ("a" in tests)
 
 
-def test_rows_that_cannot_be_traced_cite_all_that_was_read_and_say_so(ws, tmp_path):
-    export = ws.export("select distinct exposure_h from oxidation", tmp_path / "out.csv")
+@pytest.mark.parametrize(
+    "query",
+    [
+        "select distinct exposure_h from oxidation",
+        "select record_id, avg(exposure_h) over () from oxidation limit 1",
+        "select reference, (select max(exposure_h) from oxidation) from oxidation limit 1",
+        "select min(record_id) as record_id, avg(exposure_h) from oxidation",
+        f"from (select x.record_id, y.exposure_h {PAIRED})",
+        "from paired",
+        "select m from oxidation, (select avg(exposure_h) as m from oxidation) limit 1",
+    ],
+)
+def test_rows_that_cannot_be_traced_cite_all_that_was_read_and_say_so(ws, tmp_path, query):
+    view = f"select x.record_id, y.exposure_h {PAIRED}"
+    (ws.views_dir / "paired.sql").write_text(view, encoding="utf-8")
+    export = ws.export(query, tmp_path / "out.csv")
     assert set(cited(export)) == {("t", "10.1234/a"), ("t", "10.1234/c")}
     assert "cannot be traced" in export.notes[0]
 
@@ -85,6 +107,11 @@ def test_rows_that_cannot_be_traced_cite_all_that_was_read_and_say_so(ws, tmp_pa
     [
         ("select exposure_h from simulated.oxidation", [True] * 3),
         ("select distinct exposure_h from simulated.oxidation", [True] * 2),
+        (
+            "select x.record_id, y.exposure_h from oxidation x"
+            " join simulated.oxidation y using (temperature_c)",
+            [True] * 3,
+        ),
         (
             "select exposure_h from (from oxidation union all from simulated.oxidation)"
             " where heat_label = 'C' order by simulated",
@@ -115,6 +142,9 @@ def test_a_failed_export_leaves_the_earlier_file(ws, scc, tmp_path):
         ws.export("from oxidation", tmp_path / "out.txt")
     with pytest.raises(UsageError, match="own files"):
         ws.export("from oxidation", ws.raw_dir / "t" / "t.csv")
+    (tmp_path / "release.json").touch()
+    with pytest.raises(UsageError, match="inside a release"):
+        ws.export("from oxidation", tmp_path / "tables" / "oxidation.csv")
 
 
 def test_a_plain_query_imports_no_pandas(ws):

@@ -1,6 +1,5 @@
 """A query's result as a file, with the citations of the tests behind its rows."""
 
-import json
 import re
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -10,15 +9,15 @@ from pathlib import Path
 import duckdb
 
 from sccdb.atomic import staged
-from sccdb.db import SCHEMAS, scratch, spreadsheet, sql
+from sccdb.db import SCHEMAS, scratch, spreadsheet, sql, tracing
 from sccdb.db.citations import Citation, bibtex
 from sccdb.db.reader import Database
+from sccdb.db.tracing import BEHIND
 from sccdb.errors import UsageError
 from sccdb.schemas import KINDS
 
 SUFFIXES = (".csv", ".parquet", ".xlsx")
-_BEHIND = "sccdb_tests_behind"
-_SIMULATED = re.compile(r'\bsimulated"?\s*\.')
+_SIMULATED = re.compile(r'(?i)\bsimulated"?\s*\.')
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ def export(database: Database, query: str, params: Sequence[object] | None, path
             (spreadsheet.write_csv if suffix == ".csv" else scratch.write_parquet)(own, rows, table)
         spreadsheet.write_csv(own, cited, listed)
         bibliography.write_text(bibtex(citations), encoding="utf-8")
-        notes = _notes(citations, traced, bool(_SIMULATED.search(_with_views(database, query))))
+        notes = _notes(citations, traced, any(map(_SIMULATED.search, _with_views(database, query))))
         return Export(files, own.table("result").shape[0], citations, notes)
 
 
@@ -61,12 +60,16 @@ def _fetch(
     """Fill `result`, `tests` and `behind`. Returns whether each row's tests are known."""
     database.check(query)
     names = database.connection.sql(query, params=params).columns
-    given = "record_id" in names
-    with_ids = None if given else _with_record_ids(database, query, params, len(names))
+    texts = _with_views(database, query)
+    blended = tracing.blends(database, texts)
+    given = "record_id" in names and not blended
+    with_ids = None
+    if not given and not tracing.blends(database, texts[1:]):
+        with_ids = tracing.with_record_ids(database, query, params, len(names))
     _copy(database.connection.sql(with_ids or query, params=params), own, "result")
     if given:
-        own.execute(f"ALTER TABLE result ADD COLUMN {_BEHIND} VARCHAR[]")
-        own.execute(f"UPDATE result SET {_BEHIND} = [record_id::VARCHAR]")
+        own.execute(f"ALTER TABLE result ADD COLUMN {BEHIND} VARCHAR[]")
+        own.execute(f"UPDATE result SET {BEHIND} = [record_id::VARCHAR]")
     tests = " UNION ALL ".join(
         "SELECT record_id, kind, source_id, t.doi, citation AS source_citation, licence,"
         " coalesce(t.reference, citation, source_id) AS reference, s.doi AS source_doi,"
@@ -78,16 +81,14 @@ def _fetch(
     )
     _copy(database.connection.sql(tests), own, "tests")
     if given or with_ids:
-        own.execute(f"CREATE VIEW behind AS SELECT unnest({_BEHIND}) FROM result")
+        own.execute(f"CREATE VIEW behind AS SELECT unnest({BEHIND}) FROM result")
         return True
     narrowed = [
         f"{name} IN (SELECT {name}::VARCHAR FROM result)"
         for name in ("source_id", "reference")
-        if name in names
+        if name in names and not blended
     ]
-    where = " AND ".join(
-        [_read_by(_with_views(database, query)), *narrowed, "EXISTS (FROM result)"]
-    )
+    where = " AND ".join([_read_by(" ".join(texts).lower()), *narrowed, "EXISTS (FROM result)"])
     own.execute(f"CREATE VIEW behind AS SELECT record_id FROM tests WHERE {where}")
     return False
 
@@ -96,46 +97,14 @@ def _copy(rows: duckdb.DuckDBPyRelation, own: duckdb.DuckDBPyConnection, table: 
     own.from_arrow(rows.to_arrow_reader(8192)).create(table)
 
 
-def _with_record_ids(
-    database: Database, query: str, params: Sequence[object] | None, width: int
-) -> str | None:
-    """The query with one more column, which lists the tests behind each row, if it can have one."""
-
-    def convert(function: str, text: str) -> str:
-        return database.connection.execute(f"SELECT {function}({sql.text(text)})").fetchall()[0][0]
-
-    def parsed(text: str) -> dict:
-        return json.loads(convert("json_serialize_sql", text))
-
-    for ids in ("[record_id::VARCHAR]", "list(record_id::VARCHAR)"):
-        tree = parsed(query)
-        if tree["error"] or len(tree["statements"]) != 1:
-            return None
-        node = tree["statements"][0]["node"]
-        distinct = any(modifier["type"] == "DISTINCT_MODIFIER" for modifier in node["modifiers"])
-        if node["type"] != "SELECT_NODE" or distinct:
-            return None
-        if node["aggregate_handling"] == "FORCE_AGGREGATES" and ids.startswith("["):
-            # GROUP BY ALL would take it for one more key.
-            continue
-        extra = parsed(f"SELECT {ids} AS {_BEHIND}")["statements"][0]["node"]["select_list"]
-        node["select_list"] += extra
-        try:
-            wider = convert("json_deserialize_sql", json.dumps(tree))
-            if len(database.run(f"DESCRIBE {wider}", params).fetchall()) == width + 1:
-                return wider
-        except duckdb.Error:
-            continue
-    return None
-
-
-def _with_views(database: Database, query: str) -> str:
-    """The text of the query and of the user's views that it draws on."""
+def _with_views(database: Database, query: str) -> list[str]:
+    """The query, and those of the user's views that it draws on."""
     own = "SELECT view_name, sql FROM duckdb_views() WHERE temporary AND NOT internal"
-    views, text = dict(database.run(own).fetchall()), query.lower()
-    while used := [name for name in views if re.search(rf"\b{re.escape(name.lower())}\b", text)]:
-        text += " ".join(f" {views.pop(name).lower()}" for name in used)
-    return text
+    views, texts = dict(database.run(own).fetchall()), [query]
+    for text in texts:
+        for name in [n for n in views if re.search(rf"(?i)\b{re.escape(n)}\b", text)]:
+            texts.append(views.pop(name).partition(" AS ")[2])
+    return texts
 
 
 def _read_by(text: str) -> str:
@@ -151,7 +120,7 @@ def _read_by(text: str) -> str:
 
 def _marked(own: duckdb.DuckDBPyConnection, traced: bool) -> str:
     """The rows to write, with a column `simulated` if any of them rests on a simulated test."""
-    names = [name for name in own.table("result").columns if name != _BEHIND]
+    names = [name for name in own.table("result").columns if name != BEHIND]
     columns = ", ".join(map(sql.name, names))
     simulated = "SELECT record_id FROM tests WHERE simulated"
     if "simulated" in names or not own.sql(f"{simulated} INTERSECT FROM behind").shape[0]:
@@ -160,7 +129,7 @@ def _marked(own: duckdb.DuckDBPyConnection, traced: bool) -> str:
     if traced:
         own.execute(
             "UPDATE result SET simulated = true WHERE rowid IN (SELECT place FROM"
-            f" (SELECT rowid AS place, unnest({_BEHIND}) AS id FROM result)"
+            f" (SELECT rowid AS place, unnest({BEHIND}) AS id FROM result)"
             f" WHERE id IN ({simulated}))"
         )
     return f"SELECT {columns}, simulated FROM result"
@@ -171,7 +140,7 @@ def _notes(citations: list[Citation], traced: bool, reads_simulated: bool) -> li
     if citations and not traced:
         notes.append(
             "These rows cannot be traced to single tests, so the citations cover all that the"
-            " query may have read. Select record_id to narrow them."
+            " query may have read."
         )
     if any(citation.simulated for citation in citations):
         notes.append("Rows with `simulated` true rest on simulated tests, not measurements.")

@@ -25,5 +25,7 @@ class Exporting(Store):
         path = Path(path).expanduser()
         if path.resolve().is_relative_to(self.raw_dir.resolve()):
             raise UsageError(f"{self.raw_dir} holds the sources' own files. Export elsewhere.")
+        if any((folder / "release.json").is_file() for folder in path.resolve().parents):
+            raise UsageError(f"{path} is inside a release, which never changes. Export elsewhere.")
         with self.database() as database:
             return export(database, sql, params, path)

@@ -13,7 +13,7 @@ import typer
 
 from sccdb.cli.shared import Format, FormatOption, print_rows, printable, progress, say, workspace
 from sccdb.workspace.release import diff_releases, verify_release
-from sccdb.workspace.store import FOLDER_NAME, NoWorkspace
+from sccdb.workspace.store import NoWorkspace
 
 if TYPE_CHECKING:
     from sccdb.workspace.release.creation import Created
@@ -43,7 +43,7 @@ def create(
     Example: scc release create 1.0.0
     """
     with progress("Releasing") as update:
-        made = workspace().create_release(version, since and _located(since), update)
+        made = workspace().create_release(version, since, update)
     if format is Format.json:
         print(json.dumps(asdict(made), indent=1, ensure_ascii=False, default=str))
     elif format is Format.csv:
@@ -137,12 +137,9 @@ def diff(
     print_rows(["change", *columns], rows, format)
 
 
-def _located(name: str) -> str:
-    """Inside a workspace, its own releases go by their versions too."""
-    if FOLDER_NAME.fullmatch(name) and not Path(name).exists():
-        with suppress(NoWorkspace):
-            kept = (workspace().releases_dir / f"{name}{suffix}" for suffix in ("", ".zip"))
-            return next((str(path) for path in kept if path.exists()), name)
+def _located(name: str) -> str | Path:
+    with suppress(NoWorkspace):
+        return workspace().release_named(name)
     return name
 
 

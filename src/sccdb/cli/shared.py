@@ -17,8 +17,8 @@ from typing import Annotated
 import typer
 
 import sccdb
+from sccdb.db.spreadsheet import inert
 from sccdb.errors import UsageError
-from sccdb.web.text import inert
 
 TABLE_ROWS = 200
 _LOG_SECONDS = 10

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from sccdb.atomic import staged
+from sccdb.db.spreadsheet import inert
 from sccdb.errors import UsageError
 from sccdb.web.charts import (
     classification,
@@ -22,7 +23,6 @@ from sccdb.web.charts import (
     style,
     sweeps,
 )
-from sccdb.web.text import inert
 from sccdb.workspace.discovered import Discovered
 from sccdb.workspace.results import Assessment, Comparison, Inferred, ModelExplanation, Result
 

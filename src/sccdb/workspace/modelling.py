@@ -121,7 +121,7 @@ class Modelling(Store):
         """Fit a model to a view, score it on unseen heats, and save it under `models/`.
 
         `validate=False` skips the scores on the card; the interval is calibrated either way.
-        With `release`, a path or URL, the rows and the folds are that release's.
+        With `release`, a version, path or URL, the rows and the folds are that release's.
         """
         from sccdb.workspace.conditions import save_imputers
         from sccdb.zoo import card, folds, leaderboard, validation
@@ -219,7 +219,7 @@ class Modelling(Store):
 
         if release is None:
             return self, select(self, *request)
-        opened = load_release(release)
+        opened = load_release(self.release_named(release))
         return opened, opened.select(*request)
 
     def model_folders(self) -> list[Path]:

@@ -56,6 +56,7 @@ class Store:
         self.trash_dir = root / "data" / "trash"
         self.views_dir = root / "views"
         self.models_dir = root / "models"
+        self.releases_dir = root / "releases"
         self.cache_dir = root / ".scc"
         self.config = self._read_config()
 
@@ -79,6 +80,13 @@ class Store:
     def mirrors(self) -> list[Path]:
         named = [Path(m) for m in os.environ.get("SCC_MIRROR", "").split(os.pathsep) if m]
         return named + [self.root / Path(m).expanduser() for m in self.config.get("mirrors", [])]
+
+    def release_named(self, name: str | Path) -> str | Path:
+        """This workspace's own releases go by their versions, as well as by their paths."""
+        if isinstance(name, str) and FOLDER_NAME.fullmatch(name) and not Path(name).exists():
+            kept = (self.releases_dir / f"{name}{suffix}" for suffix in ("", ".zip"))
+            return next((path for path in kept if path.exists()), name)
+        return name
 
     def database(self) -> AbstractContextManager["Database"]:
         """A read-only connection, with the views in `views/` as they are now."""

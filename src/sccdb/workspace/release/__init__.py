@@ -51,10 +51,6 @@ def diff_releases(earlier: str | Path, later: str | Path) -> "Changes":
 
 
 class Releasing(Exporting):
-    @property
-    def releases_dir(self) -> Path:
-        return self.root / "releases"
-
     def create_release(
         self,
         version: str,
@@ -67,7 +63,7 @@ class Releasing(Exporting):
         """
         from sccdb.workspace.release.creation import create
 
-        return create(self, version, since, progress)
+        return create(self, str(version), since and self.release_named(since), progress)
 
     def allow(
         self, source: str, licence: str | None = None, progress: Callable[[str], None] = quiet

@@ -8,7 +8,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 import sccdb
-from sccdb.web import export
+from sccdb.web import cards, export
 from sccdb.web.charts.style import SIMULATED
 from sccdb.web.report import page as report_page
 
@@ -48,6 +48,13 @@ def test_it_gives_sources_counts_and_scores_beside_the_baseline(study):
         "Calibration",
     ]
     assert "is damaged" in report.text and str(study.root) not in str(report)
+
+
+def test_models_trained_before_and_after_an_ingest_are_not_ranked_together(study):
+    first = study.model("scw_oxidation-linear").card
+    others = first | {"name": "twin"}, first | {"name": "later", "rows": first["rows"] + 9}
+    boards = [list(board["Model"]) for _, board in cards.leaderboards([first, *others])]
+    assert boards == [[first["name"], "twin"], ["later"]]
 
 
 def test_simulated_rows_are_kept_apart_labelled_and_never_scored(study):

@@ -48,6 +48,11 @@ _NAMES = {
     "training": "Trained on",
     "rows": "Rows",
 }
+# One query gives other rows after an ingest. The rows' hash will not do: it covers the features.
+_SAME_TESTS = (
+    *("sql", "view_sql", "target", "score_unit", "release"),
+    *("sources", "rows", "bounds", "heats"),
+)
 _ONLY_IF_VARIED = ("tests", "outcome", "training")
 
 
@@ -81,8 +86,7 @@ def leaderboards(cards: Iterable[dict[str, Any]]) -> Iterator[tuple[dict[str, An
     alike: dict[tuple[str, ...], list[dict[str, Any]]] = {}
     for card in cards:
         if card["scores"] and not card["simulated"]:
-            key = card["sql"], card["target"], card["score_unit"], str(card.get("release"))
-            alike.setdefault(key, []).append(card)
+            alike.setdefault(tuple(str(card.get(fact)) for fact in _SAME_TESTS), []).append(card)
     for group in alike.values():
         board = pd.DataFrame(
             {**card["scores"]["heat"], "model": card["name"], "method": card["model"]}

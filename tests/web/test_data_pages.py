@@ -162,7 +162,9 @@ def test_add_data_mends_a_file_whose_headers_mean_nothing(page, server, study, w
     upload(page, server, path, "Oxidation")
     shows(page, "No header reads as a result")
     assert page.get_by_role("button", name="Ingest").is_disabled()
+    assert "Skip invalid rows" not in page.get_by_role("alert").inner_text()
     choose(page, "Read dm as", "weight_gain_mg_dm2")
+    shows(page, "whichever it is: for example, set “Unit” to mg/dm²")
     enter(page, "Unit of dm", "mg/cm2")
     choose(page, "Read Tw as", "temperature_c")
     enter(page, "Unit of Tw", "°F")
@@ -171,6 +173,7 @@ def test_add_data_mends_a_file_whose_headers_mean_nothing(page, server, study, w
     assert page.locator("td.scc-cell-error").all_inner_texts() == ["lost"]
     assert "--" not in page.locator(".scc-findings").inner_text() and nothing_became_markup(page)
 
+    shows(page, "Faulty rows can be left out")
     page.get_by_text("Skip invalid rows", exact=True).click()
     shows(page, "2 of 3 rows can be stored")
     choose(page, "Licence", "CC0-1.0")
@@ -184,6 +187,11 @@ def test_add_data_mends_a_file_whose_headers_mean_nothing(page, server, study, w
     )
     about = ["Made up, run 7", "CC0-1.0"]
     assert stored.to_numpy().tolist() == [[500, 240, 120, *about], [550, 240, 300, *about]]
+
+
+def test_add_data_labels_simulated_rows(page, server, write):
+    upload(page, server, write("T (C),UTS (MPa),simulated\n20,600,true", "back.csv"), "Tensile")
+    shows(page, "SIMULATED DATA")
 
 
 def test_add_data_replaces_a_source_only_when_told_to(page, server, study, write, tmp_path):

@@ -48,6 +48,12 @@ class SheetPreview:
     """By row and position, the gravest first. With no position, they are about the whole row."""
     joined: bool = False
 
+    @property
+    def has_faulty_rows(self) -> bool:
+        """Below the header: only those could be skipped."""
+        last = max(self.header_rows, default=-1)
+        return any(row > last and on[0].severity == "error" for (row, _), on in self.marks.items())
+
     def rows_to_show(self) -> list[int]:
         """The first rows, and those that have findings, the gravest first if there are many."""
         gravest = sorted(self.marks, key=lambda at: (_GRAVITY[self.marks[at][0].severity], at[0]))

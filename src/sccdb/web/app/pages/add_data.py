@@ -46,7 +46,7 @@ def show(workspace: Workspace) -> None:
     with st.container(), ui.guarded():
         with st.spinner("Checking the file"):
             seen = _preview(workspace, upload.path, kind.name, name, json.dumps(options))
-        findings.verdict(seen.outcome, options["skip_invalid"])
+        findings.verdict(seen, options["skip_invalid"])
     left, right = st.columns(2, gap="medium")
     with left:
         st.subheader("What is in the file", anchor=False)
@@ -145,6 +145,7 @@ def _ingest(
 
 
 def _stored(outcome: Outcome) -> None:
+    findings.banner(outcome)
     ui.success(outcome)
     findings.listed(outcome)
     with st.container(horizontal=True, vertical_alignment="center"):

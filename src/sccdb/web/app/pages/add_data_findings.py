@@ -11,7 +11,7 @@ from sccdb.etl.findings import Finding
 from sccdb.etl.grid import letters
 from sccdb.web.app import ui
 from sccdb.workspace.outcome import Outcome
-from sccdb.workspace.preview import SheetPreview
+from sccdb.workspace.preview import Preview, SheetPreview
 
 _MOST_COLUMNS, _MOST_LISTED, _PLACES = 120, 60, 8
 _FIELDS = {
@@ -36,7 +36,9 @@ _REWORDED = {
     r"under \[tables\.plot\.series\].*": "for each series.",
     r"\bAdd (?=--)": "Set ",
     r"\badd (?=--)": "set ",
-    r"\b(with|as in) (?=--)": "by setting ",
+    r"\bwith (?=--)": "by setting ",
+    # The unit after these words is only an example, and must not read as the one to enter.
+    r", as in (?=--)": ", whichever it is: for example, set ",
 }
 
 
@@ -55,7 +57,13 @@ def advice(finding: Finding) -> str:
     return _OPTION.sub(field, f"{finding.message} {words}").strip()
 
 
-def verdict(outcome: Outcome, skipping: bool) -> None:
+def banner(outcome: Outcome) -> None:
+    if any(finding.code == "simulated" for finding in outcome.findings):
+        ui.simulated()
+
+
+def verdict(seen: Preview, skipping: bool) -> None:
+    banner(outcome := seen.outcome)
     source, counts = outcome.sources[0], Counter(f.severity for f in outcome.findings)
     tally = " and ".join(
         f"{counts[name]:,} {name}{'s' * (counts[name] != 1)}" for name in ("error", "warning")
@@ -66,7 +74,8 @@ def verdict(outcome: Outcome, skipping: bool) -> None:
         stored = f"{source.rows_stored:,} of {source.rows_read:,} rows can be stored{rejected}."
         (ui.warning if source.rows_rejected else ui.success)(f"{stored} {tally}.")
     else:
-        skip = "" if skipping else " Faulty rows can be left out with “Skip invalid rows”."
+        skip = " Faulty rows can be left out with “Skip invalid rows”."
+        skip *= not skipping and any(sheet.has_faulty_rows for sheet in seen.sheets)
         ui.error(f"{tally}. Nothing can be stored yet: mend how it is read, or the file.{skip}")
 
 

@@ -86,7 +86,7 @@ def test_the_form_asks_for_the_water_and_computes_its_physics(pwscc):
     assert start.answer["in_domain"]
     before, after = (case.derived.set_index("name")["value"] for case in (start, more))
     assert after["ph"] > before["ph"] and after["ecp_v_she"] < before["ecp_v_she"]
-    assert any("Dissolved oxygen = 1 ppb" in said for said in start.assumed)
+    assert any("Dissolved oxygen = 1 ppb: as the" in said for said in start.assumed)
 
 
 def test_a_measured_value_wins_and_is_doubted_if_far(pwscc):

@@ -44,6 +44,9 @@ def test_a_model_is_trained_on_a_filter_then_read_and_used(page, server, study):
     enter(page, "SQL condition", "no_such_column > 1")
     expect(page.get_by_role("alert")).to_contain_text("no_such_column")
     enter(page, "SQL condition", "temperature_c > 450")
+    # The filter outlasts a look at the other tab.
+    open_tab(page, "Saved models")
+    open_tab(page, "Train or compare")
     expect(page.get_by_text("32 rows from 8 heats are selected")).to_be_visible()
     choose(page, "Model to train", "linear")
     enter(page, "Name", "hot")
@@ -65,8 +68,11 @@ def test_a_model_is_trained_on_a_filter_then_read_and_used(page, server, study):
 
 
 def test_a_comparison_can_be_stopped_and_outlives_a_reload(page, server, study):
+    (study.views_dir / "mine.sql").write_text("from simulated.sour_service", encoding="utf-8")
     visit(page, server, "models")
     open_tab(page, "Train or compare")
+    choose(page, "View", "mine")
+    expect(page.get_by_text(SIMULATED)).to_be_visible()
     # Twenty folds of 2,500 rows outlast any reload.
     choose(page, "View", "simulated.sour_service")
     page.get_by_role("button", name="Compare").click()
@@ -126,8 +132,20 @@ def test_a_published_curve_grows_a_crack(page, server):
     expect(page.get_by_alt_text("Sweep of Test temperature and Stress intensity")).to_be_visible()
     open_tab(page, "Crack growth")
     expect(page.get_by_text("3.47 years to 12 mm")).to_be_visible()
+    # The second row's depth.
+    page.get_by_test_id("stDataFrame").dblclick(position={"x": 120, "y": 88})
+    page.locator(".gdg-input").fill("22")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("6.94 years to 22 mm")).to_be_visible()
     enter(page, "No growth at or below K (MPa√m)", 35)
+    # What was entered outlasts a change of tab and of unit. By hand, 35 / 1.0988.
+    open_tab(page, "Nearest real tests")
+    choose(page, "Unit of Stress intensity", "ksi√in")
+    open_tab(page, "Crack growth")
+    expect(page.get_by_label("No growth at or below K (ksi√in)")).to_have_value(re.compile("31.85"))
     expect(page.get_by_text("does not grow at 2 mm").first).to_be_visible()
+    enter(page, "No growth at or below K (ksi√in)", "")
+    expect(page.get_by_text("6.94 years to 22 mm")).to_be_visible()
 
 
 def test_sour_service_trains_its_network_and_infers_both_ways(page, server, study):
@@ -150,6 +168,7 @@ def test_sour_service_trains_its_network_and_infers_both_ways(page, server, stud
     chances = [f"{chance:.0%}" for chance in forward]
     expect(answers(page)).to_have_text([*chances, re.compile("^within"), "0"])
     expect(page.locator(".scc-derived dd")).to_have_text(f"{backward.item():.0%}")
+    expect(page.locator(".scc-derived dt")).to_have_text("Probability of pitting, given no SCC")
     expect(page.get_by_alt_text("Likely conditions")).to_be_visible()
     enter(page, "H2S pressure", 5)
     expect(page.get_by_role("alert")).to_contain_text("starts above its end")

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sccdb.db import sql
+from sccdb.db.reader import reads_simulated
 from sccdb.schemas import KINDS, TASKS
 from sccdb.workspace.store import Store
 from sccdb.zoo.problem import Variable
@@ -24,6 +25,7 @@ class Choices:
     targets: list[str]
     usual_target: str | None
     """A task's own. A user's view may declare one too, which `train` finds."""
+    simulated: bool
 
     def terms(self, name: str) -> list[str]:
         """A column's commonest values, as text."""
@@ -62,7 +64,8 @@ def choices(store: Store, view: str) -> Choices:
         [*([task.target] if task else ()), *(c.name for c in kind.results)] if kind else variables
     )
     targets = [n for n in dict.fromkeys(wanted) if n in variables and variables[n].type != "text"]
-    return Choices(store, relation, variables, targets, task.target if task else None)
+    simulated = reads_simulated(store.database_path, store.views_dir, f"FROM {relation}")
+    return Choices(store, relation, variables, targets, task.target if task else None, simulated)
 
 
 def condition(

@@ -105,6 +105,8 @@ class Case:
             variable, rule = self.form.variables[name], self._conditions.records.rule(name, 0)
             why = rule.detail if rule and rule.origin == "imputed" else why
             said = f"{variable.label} = {value} {variable.unit}" if value else variable.label
+            # A rule may open with the value that it gives.
+            why = why and why.removeprefix(f"{value} {variable.unit}, ")
             by_reason.setdefault(why or "left blank, so unknown", []).append(said.rstrip())
         return [", ".join(said) + f": {why}" * bool(why) for why, said in by_reason.items()]
 

@@ -49,7 +49,7 @@ def show(workspace: Workspace) -> None:
         persist_state="session",
     )
     offered = _choices(workspace, view)
-    own = view.removeprefix("simulated.") == view and views[view].rows is None
+    own = views[view].rows is None
     target = second.selectbox(
         "Target",
         offered.targets,
@@ -57,11 +57,14 @@ def show(workspace: Workspace) -> None:
         lambda name: offered.variables[name].heading,
         key=f"models.target.{view}",
         placeholder="As the view declares",
+        persist_state="session",
     )
     hold_out = third.selectbox(
         "Hold out",
         list(_HOLD_OUT),
         format_func=_HOLD_OUT.__getitem__,
+        key="models.hold_out",
+        persist_state="session",
         help="What the scores are measured on. Tests on one heat are near copies of each other, so"
         " only whole heats, or more, show how a model does on new metal.",
     )
@@ -69,7 +72,7 @@ def show(workspace: Workspace) -> None:
     rows, heats = _count(workspace, view, target, where)
     counted = f"{rows:,} rows" + f" from {heats or 0:,} heats" * (heats is not None)
     ui.caption(f"{views[view].description} {counted} are selected.")
-    if view.startswith("simulated."):
+    if offered.simulated:
         ui.simulated()
     if rows < FEWEST_ROWS or (heats or FEWEST_HEATS) < FEWEST_HEATS:
         ui.warning(
@@ -99,20 +102,25 @@ def _filter(workspace: Workspace, view: str, offered: Choices) -> str | None:
         key=f"models.filter.{view}",
         placeholder="Alloy, source, temperature…",
         select_all=False,
+        persist_state="session",
     )
     typed = right.text_input(
-        "SQL condition", key=f"models.sql.{view}", placeholder="temperature_c < 650"
+        "SQL condition",
+        key=f"models.sql.{view}",
+        placeholder="temperature_c < 650",
+        persist_state="session",
     )
     among, between = {}, {}
     for cell, name in zip(st.columns(3) * len(names), names, strict=False):
         variable, key = offered.variables[name], f"models.filter.{view}.{name}"
-        label = ui.literal(name) if variable.label == name else variable.heading
         if variable.type != "number":
             terms = _terms(workspace, view, name)
-            among[name] = cell.multiselect(label, terms, key=key)
+            among[name] = cell.multiselect(
+                ui.literal(variable.heading), terms, key=key, persist_state="session"
+            )
             continue
         low, high = (
-            place.number_input(f"{label} {word}", value=None, format="%g", key=key + word)
+            ui.number(f"{variable.heading} {word}", key + word, "", place)
             for place, word in zip(cell.columns(2), ("from", "to"), strict=True)
         )
         between[name] = low, high

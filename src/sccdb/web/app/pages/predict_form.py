@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
@@ -23,8 +24,15 @@ class Sheet:
 
     values: Values
     known: list[Values] = field(default_factory=list)
+    settings: Values = field(default_factory=dict)
+    """Those of the tabs. A widget forgets its value when its tab closes or its unit changes."""
     key: str = field(default_factory=lambda: uuid4().hex)
     """Starts the keys of its widgets."""
+
+    def setting(self, name: str, label: str, column: Column | None, **options: Any) -> float | None:
+        """A box for a number that starts blank."""
+        keep, key = partial(self.settings.__setitem__, name), f"{self.key}.{name}"
+        return number_box(label, column, key, self.settings.get(name), keep=keep, **options)
 
 
 def unit_of(column: Column | None) -> str:
@@ -62,6 +70,9 @@ def number_box(
     key = f"{key}.{unit}"
     st.session_state.setdefault(key, shown)
     if keep := options.pop("keep", None):
+        # The box of an earlier unit outlives an interrupted run, with the value that it had then.
+        if st.session_state[key] != shown:
+            st.session_state[key] = shown
         options["on_change"] = lambda: keep(_stored(column, st.session_state[key], unit))
     step = 10.0 ** (math.floor(math.log10(abs(shown))) - 1) if shown else 1.0
     # A screen reader would speak the escapes, which a declared column's label does not need.

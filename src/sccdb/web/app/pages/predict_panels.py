@@ -13,12 +13,12 @@ from sccdb.web.app import cache, ui
 from sccdb.web.app.pages import predict_figure
 from sccdb.web.app.pages.predict_answer import figures, quantity
 from sccdb.web.app.pages.predict_form import Sheet, chosen_units, number_box, unit_of
+from sccdb.web.app.pages.predict_profile import MM, Profile
 from sccdb.web.charts import life, narrowing, shap, style, sweeps
 from sccdb.workspace.results import Result
 from sccdb.workspace.what_if import Case, nearest_tests, units
 from sccdb.workspace.what_if.form import Values
 
-_MM = {"mm": 1, "in": 25.4}
 _K = "k_mpa_sqrt_m"
 _BOUNDS = {"": "exactly", "<": "less than", ">": "more than"}
 
@@ -93,11 +93,10 @@ def _span(case: Case, sheet: Sheet, name: str, cells: list[Any]) -> tuple[float,
     unit = unit_of(field.column)
     for cell, word, usual in zip(cells, ("From", "To"), case.span(name), strict=True):
         with cell:
-            given = number_box(
+            given = sheet.setting(
+                f"{word}.{name}",
                 f"{word} ({unit})" if unit else word,
                 field.column,
-                f"{sheet.key}.{word}.{name}",
-                None,
                 placeholder=f"{float(units.shown(field.column, usual, unit)):.4g}",
             )
         ends.append(usual if given is None else given)
@@ -231,21 +230,16 @@ def _in_words(case: Case, test: Values) -> str:
 
 def _growth(case: Case, sheet: Sheet) -> None:
     column = case.form.kind.columns[_K]
-    unit = unit_of(column)
     left, right = st.columns([3, 2])
     with right:
-        length = st.selectbox("Unit of depth", list(_MM), key="predict.depth")
-        key = f"{sheet.key}.threshold"
-        threshold = number_box(f"No growth at or below K ({unit})", column, key, None)
-    k = float(f"{float(units.shown(column, case.values.get(_K) or 30, unit)):.4g}")
-    depths = {"mm": [2.0, 12.0], "in": [0.1, 0.5]}[length]
-    profile = left.data_editor(
-        pd.DataFrame({f"Depth ({length})": depths, f"K ({unit})": [k, k]}),
-        num_rows="dynamic",
-        hide_index=True,
-        key=f"{sheet.key}.profile.{length}.{unit}",
-    ).dropna(how="all")
-    profile.index = pd.RangeIndex(1, len(profile) + 1)
+        length = st.selectbox(
+            "Unit of depth", list(MM), key="predict.depth", persist_state="session"
+        )
+        label = f"No growth at or below K ({unit_of(column)})"
+        threshold = sheet.setting("threshold", label, column)
+    with left:
+        table = sheet.settings.setdefault("profile", Profile(column))
+        profile = table.edit(length, case.values.get(_K) or 30)
     ui.caption(
         "K against depth: edit it, or paste from a spreadsheet. The crack grows from the first row"
         " to the last, in the form's other conditions. There is no check of collapse or fatigue."
@@ -264,7 +258,7 @@ def _growth(case: Case, sheet: Sheet) -> None:
 
 
 def _life(life: Any, length: str) -> tuple[str, str, str]:
-    depth = f"{style.number(life.final_depth_mm / _MM[length])} {length}"
+    depth = f"{style.number(life.final_depth_mm / MM[length])} {length}"
     remark = "" if life.in_domain else "extrapolated"
     if pd.isna(life.years_to_limit):
         return f"Rate: {life.curve}", f"{life.outcome} at {depth}", remark

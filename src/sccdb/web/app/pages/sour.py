@@ -191,10 +191,10 @@ def _forward(model: Predictor, given: Given) -> Inferred:
     return result
 
 
-def _probabilities(result: Inferred) -> list[tuple[str, str, str]]:
+def _probabilities(result: Inferred, condition: str = "") -> list[tuple[str, str, str]]:
     return [
         (
-            f"Probability of {style.noun(result.variables[row.outcome])}",
+            f"Probability of {style.noun(result.variables[row.outcome])}{condition}",
             percent(row.probability),
             f"95% interval: {percent(row.lower)} to {percent(row.upper)}",
         )
@@ -235,16 +235,23 @@ def _map(model: Predictor, given: Given, _: Inferred) -> None:
 
 
 def _backward(model: Predictor, given: Given, forward: Inferred) -> None:
-    cells, seen = st.columns(_ACROSS, vertical_alignment="bottom"), {}
+    cells, seen, supposed = st.columns(_ACROSS, vertical_alignment="bottom"), {}, []
     for cell, name in zip(cells, forward.outcomes, strict=False):
         noun = style.noun(forward.variables[name])
         options = {f"No {noun}": False, noun[0].upper() + noun[1:]: True, "Either": None}
         start = 0 if name == model.problem.target.name else 2
-        seen[name] = options[cell.selectbox(ui.literal(f"Result for {noun}"), list(options), start)]
-    within = cells[-1].checkbox("Within the ranges above", True)
-    asked = (given if within else {}) | {n: was for n, was in seen.items() if was is not None}
+        label, key = ui.literal(f"Result for {noun}"), f"sour.result.{name}"
+        was = options[cell.selectbox(label, list(options), start, key=key, persist_state="session")]
+        if was is not None:
+            seen[name] = was
+            supposed.append(noun if was else f"no {noun}")
+    within = cells[-1].checkbox(
+        "Within the ranges above", True, "sour.within", persist_state="session"
+    )
+    asked = (given if within else {}) | seen
     work, others = partial(model.infer, asked), st.container()
     result = predict_figure.show((model, asked), work, inference.conditions, "Likely conditions")
     if result.backward and result.outcomes:
         with others:
-            figures(_probabilities(result), "scc-derived")
+            condition = f", given {' and '.join(supposed)}" + ", in any conditions" * (not within)
+            figures(_probabilities(result, condition), "scc-derived")

@@ -54,9 +54,9 @@ def data(folder, rows):
     path, more = twins.file("t.csv", table), twins.file("more.csv", inputs.crack_growth(200, 1))
     shared = {"licence": "CC0-1.0", "redistributable": True}
 
-    def ingest(feature, file, rows=None):
+    def ingest(feature, file):
         arguments = ["ingest", file, "--kind", kind, "--licence", "CC0-1.0", "--redistributable"]
-        time(feature, arguments, lambda: ws.ingest(file, kind, **shared), rows)
+        time(feature, arguments, lambda: ws.ingest(file, kind, **shared))
 
     time("validate", ["validate", path, "--kind", kind], lambda: ws.validate(path, kind))
     ingest("ingest", path)
@@ -66,11 +66,11 @@ def data(folder, rows):
     output = ["query", "from igscc", "--output", "igscc.parquet"]
     time("query --output", output, lambda: ws.export("from igscc", ws.root / "igscc.parquet"))
     time("report", ["report"], lambda: sccdb.report(ws))
-    time("release create", ["release", "create", "1"], lambda: ws.create_release("1"))
-    first, second = (ws.releases_dir / f"{version}.zip" for version in (1, 2))
-    time("release verify", ["release", "verify", first], lambda: sccdb.verify_release(first))
+    created = command([*SCC, "release", "create", "1"], twins.cli.root)
     ingest("ingest 200 rows more", more)
-    ws.create_release("2")
+    show("release create", rows, created, call(ws.create_release, "2"))
+    first, second = twins.cli.releases_dir / "1.zip", ws.releases_dir / "2.zip"
+    time("release verify", ["release", "verify", first], lambda: sccdb.verify_release(first))
     diff = ["release", "diff", first, second]
     time("release diff", diff, lambda: sccdb.diff_releases(first, second))
     other = Twins(folder / "other", rows)

@@ -134,14 +134,19 @@ def _settle(connection: duckdb.DuckDBPyConnection, schema: str, kind: Kind) -> N
         f"""
         INSERT INTO {schema}.duplicates
         WITH matched AS (FROM {schema}.matches WHERE {ours}),
-        sizes AS (SELECT heat_id, count(*) AS size FROM {schema}.{kind.name}_tests GROUP BY ALL),
+        sizes AS (
+            SELECT heat_id, count(*) AS size FROM {schema}.{kind.name}_tests WHERE heat_id IN
+                (SELECT unnest([heat_id, twin_heat_id]) FROM matched WHERE heat_id <> twin_heat_id)
+            GROUP BY ALL
+        ),
         chance AS (
             SELECT count(*) FILTER (decoy) * 5 > count(*) FILTER (NOT decoy) AS likely
             FROM matched WHERE heat_id <> twin_heat_id
         )
         SELECT kind, record_id, twin_id, bool_or(exact) FROM (
             SELECT m.* FROM matched m CROSS JOIN chance
-            JOIN sizes s ON s.heat_id = m.heat_id JOIN sizes z ON z.heat_id = twin_heat_id
+            LEFT JOIN sizes s ON s.heat_id = m.heat_id
+            LEFT JOIN sizes z ON z.heat_id = twin_heat_id
             WHERE NOT decoy
             QUALIFY m.heat_id = twin_heat_id OR NOT likely OR count(*) OVER (
                 PARTITION BY least(m.heat_id, twin_heat_id), greatest(m.heat_id, twin_heat_id)
@@ -165,6 +170,9 @@ def heat_pairs(connection: duckdb.DuckDBPyConnection, schema: str) -> pd.DataFra
 def unruled(connection: duckdb.DuckDBPyConnection, schema: str, source_id: str) -> list[tuple]:
     """File, sheet, row, id, twin and exactness of a source's duplicates that have no ruling."""
     ours = sql.text(source_id)
+    matched = f"FROM {schema}.matches WHERE {ours} IN (source_id, twin_source_id) AND NOT decoy"
+    if not connection.execute(f"{matched} LIMIT 1").fetchall():
+        return []
     return connection.execute(
         f"""
         SELECT c.file, c.sheet, r.row, r.record_id, min(t.record_id), bool_or(d.exact)

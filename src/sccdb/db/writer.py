@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,8 @@ from sccdb.db.empty import write_empty
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
+
+Rows = Iterable[tuple[str, "pa.Table"]]
 
 # DuckDB spills past this, so that a large ingest stays within an ordinary laptop.
 _MEMORY_LIMIT = "600MB"
@@ -53,19 +56,28 @@ class Draft:
             )
         return touched
 
-    def add(
-        self, schema: str, source: dict[str, Any], rows: Iterable[tuple[str, "pa.Table"]]
-    ) -> None:
+    def add(self, schema: str, source: dict[str, Any], rows: Rows) -> None:
         """Store one row of `sources`, and that source's rows of the other tables."""
         source_id = sql.text(source["source_id"])
         names, marks = ", ".join(source), ", ".join("?" * len(source))
         self.connection.execute(
             f"INSERT INTO {schema}.sources ({names}) VALUES ({marks})", list(source.values())
         )
+        self._add_rows(schema, source_id, rows)
+        self._list_references(schema, source_id)
+
+    @contextmanager
+    def adding_meanwhile(self, schema: str, source_id: str, rows: Rows) -> Iterator[None]:
+        """Store some of a source's rows on another core, while the body computes the rest."""
+        with self.connection.cursor() as cursor, ThreadPoolExecutor(1) as aside:
+            added = aside.submit(Draft(cursor)._add_rows, schema, sql.text(source_id), rows)
+            yield
+            added.result()
+
+    def _add_rows(self, schema: str, source_id: str, rows: Rows) -> None:
         for table, piece in rows:
             if piece.num_rows:
                 self.insert(f"{schema}.{table}", piece, f"{source_id} AS source_id, *")
-        self._list_references(schema, source_id)
 
     def _list_references(self, schema: str, source_id: str) -> None:
         self.connection.execute(

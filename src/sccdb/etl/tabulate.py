@@ -40,6 +40,10 @@ def test_rows(source: Source) -> Rows:
 def raw_rows(source: Source) -> Rows:
     for table in source.tables:
         yield from _raw_rows(table)
+
+
+def curation_rows(source: Source) -> Rows:
+    for table in source.tables:
         corrections = [
             {
                 "file": table.grid.file,

@@ -6,7 +6,7 @@ the order in which sources came, and a new source leaves the other pairs as they
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import product
 
 import numpy as np
@@ -17,8 +17,8 @@ _REACH = 1.001
 # Far enough that no true twin matches, near enough that chance matches stay as likely.
 _DECOY_SHIFT = 4.0
 _UNKNOWN = -1e7
-# Measuring this many distances is quicker than importing a tree.
-_FEW_PAIRS = 10_000_000
+# Measuring the distances of this many pairs with like results is quicker than importing a tree.
+_FEW_PAIRS = 1_000_000
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], np.uint64)
 
 Pairs = tuple[np.ndarray, np.ndarray]
@@ -108,18 +108,23 @@ def _in_reach(sought: np.ndarray, points: np.ndarray) -> np.ndarray:
 def _neighbours(points: np.ndarray, sought: np.ndarray | None = None) -> Iterator[Pairs]:
     """Rows of `sought` (by default, of `points`) and of their nearest `points`; then of decoys."""
     sought = points if sought is None else sought
-    few = len(points) * len(sought) <= _FEW_PAIRS
-    nearest = partial(_by_all_distances, points) if few else _by_tree(points)
-    return map(nearest, (sought, _shifted(sought)))
+    order, tree = np.argsort(points[:, -1]), cache(partial(_by_tree, points))
+    results = points[order, -1]
+    for at in (sought, _shifted(sought)):
+        first, last = (np.searchsorted(results, at[:, -1] + side) for side in (-_REACH, _REACH))
+        if (counts := last - first).sum() > _FEW_PAIRS:
+            yield tree()(at)
+            continue
+        a = np.repeat(np.arange(len(at)), counts)
+        b = order[np.arange(len(a)) - np.repeat(counts.cumsum() - last, counts)]
+        yield _closest(a, b, np.abs(at[a] - points[b]).max(axis=1))
 
 
-def _by_all_distances(points: np.ndarray, sought: np.ndarray) -> Pairs:
-    a, b = np.nonzero(np.abs(sought[:, -1, None] - points[:, -1]) < _REACH)
-    distance = np.abs(sought[a] - points[b]).max(axis=1)
-    order = np.lexsort((distance[distance < _REACH], a[distance < _REACH]))
-    a, b = a[distance < _REACH][order], b[distance < _REACH][order]
-    closest = np.arange(len(a)) - np.searchsorted(a, a) < _NEIGHBOURS
-    return a[closest], b[closest]
+def _closest(a: np.ndarray, b: np.ndarray, distance: np.ndarray) -> Pairs:
+    near = np.flatnonzero(distance < _REACH)
+    near = near[np.lexsort((distance[near], a[near]))]
+    near = near[np.arange(len(near)) - np.searchsorted(a[near], a[near]) < _NEIGHBOURS]
+    return a[near], b[near]
 
 
 def _by_tree(points: np.ndarray) -> Callable[[np.ndarray], Pairs]:

@@ -128,13 +128,16 @@ class Build:
         if status != "added":
             self.remove(job.source_id)
         learned = self.learned(job.source_id)
-        sources.complete(source, learned.imputers(), checks_only=self.trial)
         if job.handed_over:
             simulated.heed_marks(source)
             intake.pin(source)
+        schema = self._schemas[job.source_id] = "simulated" if job.descriptor.simulated else "main"
+        kept = not self.trial and not source.blocked
+        cells = tabulate.raw_rows(source) if kept else ()
+        with self.draft.adding_meanwhile(schema, job.source_id, cells):
+            sources.complete(source, learned.imputers(), checks_only=self.trial)
         outcome = self.outcomes[job.source_id] = _outcome_of(source, status)
         outcome.findings = [*job.notes, *source.findings]
-        schema = self._schemas[job.source_id] = "simulated" if job.descriptor.simulated else "main"
         self._touched |= {(schema, tests.batch.table.kind.name) for tests in source.tests}
         about = {"citation", "doi", "licence", "redistributable", "second_hand", "notes"}
         row = {
@@ -150,8 +153,8 @@ class Build:
             "depends_on": json.dumps(learned.used, sort_keys=True),
         }
         self.say(f"Storing {job.source_id}")
-        raw = tabulate.raw_rows(source) if not self.trial and not source.blocked else ()
-        self.draft.add(schema, row, chain(tabulate.test_rows(source), raw))
+        curation = tabulate.curation_rows(source) if kept else ()
+        self.draft.add(schema, row, chain(tabulate.test_rows(source), curation))
 
     def _link(self) -> None:
         """Find duplicates and regroup heats; either may span sources."""

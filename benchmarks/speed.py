@@ -24,25 +24,31 @@ from sccdb.web.export import save
 DATA_ROWS = {"small": 200, "usual": 5_000, "large": 1_000_000}
 MODEL_ROWS = {"small": 200, "usual": 5_000, "large": 10_000}
 WEB_ROWS = {"small": 200, "usual": 5_000, "large": 110_000}
+LONG_SECONDS = 45
 ABOUT = '[release]\ntitle = "Made up"\nauthors = ["The benchmark"]\nlicence = "CC0-1.0"\n'
 SUMMARY = "select alloy, count(*), median(cgr_mm_s) from igscc group by all"
 PROFILE = "Depth (mm),K (MPa√m),Temperature (°C)\n2,20,325\n12,40,325\n"
 
 
 class Twins:
-    """Two workspaces that go through the same steps, one by command and one by call."""
+    """Workspaces that go through the same steps, one by command and one by call.
 
-    def __init__(self, folder, rows):
-        self.folder, self.rows = folder, rows
-        self.cli, self.ws = (sccdb.init(folder / name) for name in ("cli", "python"))
+    Steps that can be repeated need only one, and then the longest are run only as commands.
+    """
+
+    def __init__(self, folder, rows, repeatable=False):
+        self.folder, self.rows, self.repeatable = folder, rows, repeatable
+        self.cli = sccdb.init(folder / "cli")
+        self.ws = self.cli if repeatable else sccdb.init(folder / "python")
 
     def file(self, name, table):
         table.to_csv(path := self.folder / name, index=False)
         return path
 
     def time(self, feature, arguments, function, rows=None):
-        costs = command([*SCC, *arguments], self.cli.root), call(function)
-        show(feature, rows or self.rows, *costs)
+        cli = command([*SCC, *arguments], self.cli.root)
+        once = self.repeatable and cli.seconds > LONG_SECONDS
+        show(feature, rows or self.rows, cli, None if once else call(function))
 
 
 def data(folder, rows):
@@ -78,12 +84,10 @@ def data(folder, rows):
 
 
 def models(folder, rows):
-    twins = Twins(folder, rows)
+    twins = Twins(folder, rows, repeatable=True)
     ws, time, view = twins.ws, twins.time, "scw_oxidation"
-    table = inputs.oxidation(rows)
-    for workspace in (twins.cli, ws):
-        workspace.ingest(table, "oxidation")
-        workspace.ingest(inputs.sour_service(rows), "exposure_test")
+    ws.ingest(inputs.oxidation(rows), "oxidation")
+    ws.ingest(inputs.sour_service(rows), "exposure_test")
     time("train", ["train", view], lambda: ws.train(view))
     for count in (1, rows):
         asked = twins.file("asked.csv", inputs.oxidation(rows, 1).iloc[:count, :-1])

@@ -49,9 +49,9 @@ def steady(measure, *arguments):
 def show(feature, rows, cli=None, python=None, browser=None):
     cells = [f"{cost.seconds:.2f}" if cost else "" for cost in (cli, python, browser)]
     cells.insert(1, f"{cli.mib:.0f}" if cli else "")
-    print(f"{feature:<26}{rows:>10,}", *(f"{cell:>9}" for cell in cells), flush=True)
+    print(f"{feature:<52}{rows:>10,}", *(f"{cell:>9}" for cell in cells), flush=True)
 
 
 def heading():
     names = (f"{name:>9}" for name in ("CLI, s", "CLI, MiB", "Python, s", "web, s"))
-    print(f"{'feature':<26}{'rows':>10}", *names, flush=True)
+    print(f"{'feature':<52}{'rows':>10}", *names, flush=True)

@@ -89,6 +89,7 @@ def measure(workspace, models=MODELS):
     found = {}
     with running(workspace) as server, browsing.chromium() as browser:
         page = browsing.new_page(browser)
+        page.set_default_timeout(600_000)
         for model in models:
             for manner, laps in time_input_change(page, server, workspace, model).items():
                 found[f"change an input of {model}, {manner}, median"] = statistics.median(laps)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sccdb.cli.models import ModelArgument, feature_names, find_model, print_frame
+from sccdb.cli.models import ModelArgument, feature_names, find_model, print_frame, print_scores
 from sccdb.cli.shared import (
     ColumnOption,
     Format,
@@ -144,9 +144,7 @@ def compare(
         board = board.dropna(axis=1, how="all")
         tables = [board, *map(result.tables.get, ("published_lines", "computed_scores"))]
         for table in (table for table in tables if table is not None):
-            print_frame(
-                table.map(lambda v: float(f"{v:.3g}") if isinstance(v, float) else v), format
-            )
+            print_scores(table)
             print()
     else:
         print_frame(result.leaderboard, format)

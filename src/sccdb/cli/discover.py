@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from sccdb.cli.analysis import OutOption, SeedOption, finish, output_folder
-from sccdb.cli.models import feature_names, print_frame
+from sccdb.cli.models import feature_names, print_frame, print_scores
 from sccdb.cli.shared import (
     Format,
     FormatOption,
@@ -63,8 +63,7 @@ def discover(
         )
     if format is Format.table:
         print(printable(f"{result}\n"))
-        scores = result.scores.map(lambda v: float(f"{v:.3g}") if isinstance(v, float) else v)
-        print_frame(scores, format)
+        print_scores(result.scores)
         print(flush=True)
     else:
         print_frame(result.tables["equation"], format)

@@ -49,6 +49,13 @@ def print_frame(frame: "pd.DataFrame", format: Format) -> None:
     print_rows([str(column) for column in frame], frame.itertuples(index=False), format)
 
 
+def print_scores(scores: "pd.DataFrame") -> None:
+    """As a table for people, to three significant figures."""
+    print_frame(
+        scores.map(lambda v: float(f"{v:.3g}") if isinstance(v, float) else v), Format.table
+    )
+
+
 def feature_names(options: list[str] | None) -> list[str]:
     return [part.strip() for option in options or () for part in option.split(",")]
 

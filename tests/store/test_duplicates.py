@@ -1,3 +1,4 @@
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,26 +9,38 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
 from sccdb.catalogue import fetch
-from sccdb.etl import fold_groups, twins
+from sccdb.db import twins
+from sccdb.etl import fold_groups
 
 
-def points(name, count, seed):
-    rng = np.random.default_rng(seed)
-    ids = np.arange(count, dtype=np.uint64) + np.uint64(seed * 1000)
-    heats, screens = np.zeros(count), np.empty((count, 0))
-    return twins.Points(name, ids, rng.uniform(-9, 9, (count, 3)), screens, heats, heats)
+def points(name, axes, first_id):
+    ids = np.arange(len(axes), dtype=np.uint64) + np.uint64(first_id)
+    frame = pd.DataFrame(axes).add_prefix("x")
+    keys = duckdb.from_df(frame).select(twins.key(*frame)).df().iloc[:, 0].to_numpy()
+    heats, screens = ids % np.uint64(2), np.empty((0, len(ids)))
+    return twins.Points((len(ids), name), ids, keys, axes.T, screens, heats, papers=ids)
 
 
-@pytest.mark.parametrize("few_pairs", [0, 10**9])
-def test_either_search_finds_the_pairs_that_all_distances_show(monkeypatch, few_pairs):
-    monkeypatch.setattr(twins, "_FEW_PAIRS", few_pairs)
-    new, old = points("new", 150, 1), points("old", 400, 2)
-    ids, axes = np.concatenate([new.ids, old.ids]), np.concatenate([new.axes, old.axes])
-    a, b = np.nonzero(cdist(new.axes, axes, "chebyshev") < 1.001)
-    expected = {pair for pair in zip(ids[a], ids[b], strict=True) if pair[0] < pair[1]}
-    found = twins.candidates([new], [old]).query("not decoy")
-    assert len(expected) > 50
+@pytest.mark.parametrize(("axes", "width"), [(2, 20), (3, 9), (4, 5)])
+@pytest.mark.parametrize("decoy", [False, True])
+def test_the_search_finds_the_pairs_that_all_distances_show(axes, width, decoy):
+    every = np.random.default_rng(axes).uniform(-width, width, (550, axes))
+    new, old = points("new", every[:150], 0), points("old", every[150:], 150)
+    sought = every[:150] + np.eye(axes)[-1] * 4 * decoy
+    a, b = np.nonzero(cdist(sought, every, "chebyshev") < 1.001)
+    expected = {(min(pair), max(pair)) for pair in zip(a, b, strict=True) if pair[0] != pair[1]}
+    found = twins.candidates([new], [old]).query(f"decoy == {decoy}")
+    assert len(expected) > 30
     assert set(zip(found["a"], found["b"], strict=True)) == expected
+    stretches = duckdb.from_df(pd.DataFrame({"k": old.keys})).select(twins.stretch("k")).df()
+    fetched = np.isin(stretches.iloc[:, 0], twins.stretches_near([new]))
+    assert fetched[b[b >= 150] - 150].all() and not fetched.all()
+
+
+def test_a_crowd_of_identical_tests_gives_a_few_pairs_for_each():
+    found = twins.candidates([points("new", np.zeros((5000, 3)), 0)], [])
+    assert len({*found["a"], *found["b"]}) == 5000
+    assert len(found) < 10 * 5000
 
 
 @given(st.lists(st.tuples(st.integers(0, 29), st.integers(0, 29)), min_size=1, max_size=40))

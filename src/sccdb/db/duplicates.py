@@ -3,23 +3,19 @@
 `matches` holds every pair that agrees, so a change searches only for the pairs that it touches.
 """
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Sequence
+from functools import partial
 
 import duckdb
 import numpy as np
 import pandas as pd
 
-from sccdb.db import matching, sql
+from sccdb.db import matching, sql, twins
 from sccdb.schemas import Kind
 
 # A review re-plots several tests of a heat; so many matches between two heats are no accident.
 _CONVINCING_MATCHES = 3
 _SCREENS = 3
-
-Points = dict[str, Any]
-"""The fields of `etl.twins.Points`."""
-Search = Callable[[list[Points], list[Points]], pd.DataFrame]
 
 
 def sharing_heats(
@@ -40,7 +36,6 @@ def update(
     kind: Kind,
     new: set[str],
     affected: set[str],
-    search: Search,
 ) -> None:
     """After storing the `new` sources. The `affected` ones lost or gained tests on a heat."""
     insert = f"INSERT INTO {schema}.matches BY NAME SELECT '{kind.name}' AS kind, * FROM"
@@ -58,12 +53,22 @@ def update(
             [sorted(affected)],
         )
     if new and any(column.quantity for column in kind.results):
-        screens = _screens(connection, schema, kind, new)
-        pairs = search(*(_points(connection, schema, kind, new, screens, n) for n in (True, False)))
+        pairs = _candidates(connection, schema, kind, new)
         if len(pairs):
             connection.register("pairs", pairs)
             connection.execute(f"{insert} ({matching.near(schema, kind)})")
     _settle(connection, schema, kind)
+
+
+def _candidates(
+    connection: duckdb.DuckDBPyConnection, schema: str, kind: Kind, new: set[str]
+) -> pd.DataFrame:
+    points = partial(_points, connection, schema, kind, _screens(connection, schema, kind, new))
+    if not (ours := points(new)):
+        return pd.DataFrame()
+    stored = connection.execute(f"SELECT source_id FROM {schema}.sources").fetchall()
+    old = {source for (source,) in stored} - new
+    return twins.candidates(ours, points(old, near=ours) if old else [])
 
 
 def _screens(
@@ -95,31 +100,43 @@ def _points(
     connection: duckdb.DuckDBPyConnection,
     schema: str,
     kind: Kind,
-    new: set[str],
     screens: dict[str, set[str]],
-    are_new: bool,
-) -> list[Points]:
+    sources: set[str],
+    near: Sequence[twins.Points] = (),
+) -> list[twins.Points]:
+    """The tests of these sources; given `near`, only such as may be twins of those."""
     results = [c for c in kind.columns.values() if c.role == "result" and c.quantity]
-    names = [*kind.defining, *screens]
-    selected = [f"{matching.coordinate(kind.columns[name])} AS {name}" for name in names]
-    selected += ["hash(heat_id) AS heats", "hash(reference) AS papers"] * are_new
+    axes = {
+        name: f"coalesce({matching.coordinate(kind.columns[name])}, {twins.UNKNOWN})"
+        for name in kind.defining
+    }
+    axes["result"] = f"coalesce({', '.join(map(matching.coordinate, results))})"
+    further = {name: matching.coordinate(kind.columns[name]) for name in screens}
+    further["grade"] = "if(alloy IS NULL, NULL, hash(alloy) % 1000003 * 2.0)::DOUBLE"
+    labels = {"ids": matching.ID.format("t"), "keys": twins.key(*axes.values())}
+    labels |= {"heats": "hash(heat_id)", "papers": "hash(reference)"}
+    selected = ", ".join(f"{value} AS {name}" for name, value in (axes | further | labels).items())
+    wanted = "result IS NOT NULL"
+    if near:
+        connection.register("stretches", pd.DataFrame(twins.stretches_near(near)))
+        wanted = f"{twins.stretch('keys')} IN (FROM stretches)"
     found = connection.execute(
-        f"SELECT hash(source_id) AS source, {matching.ID.format('t')} AS ids,"
-        f" coalesce({', '.join(map(matching.coordinate, results))}) AS result,"
-        f" if(alloy IS NULL, NULL, hash(alloy) % 1000003 * 2.0)::DOUBLE AS grade,"
-        f" {', '.join(selected)} FROM {schema}.{kind.name}_tests t WHERE result IS NOT NULL"
-        f" AND source_id {'NOT ' * (not are_new)}IN ({', '.join(map(sql.text, sorted(new)))})"
+        f"SELECT hash(source_id) AS source, {selected}"
+        f" FROM {matching.tests_of(schema, kind, sorted(sources))} t WHERE {wanted}"
     ).df()
-    query = f"SELECT hash(source_id), source_id FROM {schema}.sources"
-    sources = dict(connection.execute(query).fetchall())
+    query = f"SELECT hash(source_id), (rows_stored, source_id) FROM {schema}.sources"
+    ranks = dict(connection.execute(query).fetchall())
     points = []
     for code, tests in found.groupby("source"):
-        source = sources[code]
-        ours = {name: np.nan for name, computers in screens.items() if source in computers}
+        rank = ranks[code]
+        ours = {name: np.nan for name, computers in screens.items() if rank[1] in computers}
         points.append(
-            {name: tests[name].to_numpy() for name in ("ids", "heats", "papers") if name in tests}
-            | {"name": source, "axes": tests[[*kind.defining, "result"]].to_numpy(float)}
-            | {"screens": tests[[*screens, "grade"]].assign(**ours).to_numpy(float)}
+            twins.Points(
+                rank,
+                axes=tests[list(axes)].to_numpy(float).T,
+                screens=tests[list(further)].assign(**ours).to_numpy(float).T,
+                **{name: tests[name].to_numpy() for name in labels},
+            )
         )
     return points
 

@@ -20,7 +20,7 @@ from sccdb.schemas import Column, Kind
 _DITTO = ['"', "〃", "”", "''", "ditto", "Ditto", "idem", "do.", "same as above"]
 
 
-@dataclass
+@dataclass(eq=False)
 class Field:
     """The text that one header, or one constant, gives to each test."""
 

@@ -2,28 +2,23 @@
 
 import csv
 import datetime
-import io
 import json
-import re
 import zipfile
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 import python_calamine
 
+from sccdb.etl import delimited, ods, xlsx
 from sccdb.etl import grid as grids
-from sccdb.etl import ods, xlsx
 from sccdb.etl.findings import Finding, Unreadable
 from sccdb.etl.grid import Grid, unreadable
 
 _XLSX = (".xlsx", ".xlsm")
 WORKBOOKS = (*_XLSX, ".xlsb", ".xls", ".ods")
-_DELIMITERS = "\t;,|"
 
 
 @contextmanager
@@ -93,7 +88,7 @@ def read(path: Path, sheet: str | None = None, encoding: str | None = None) -> G
                 return _read_parquet(path)
             case ".json" | ".jsonl" | ".ndjson":
                 return _read_json(path, read_text(path, encoding))
-        return _read_delimited(path.name, read_text(path, encoding))
+        return delimited.read(path.name, read_text(path, encoding))
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -102,37 +97,6 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     stated = [encoding] if encoding else []
     decoded = UnicodeDammit(path.read_bytes(), stated, user_encodings=["utf-8", "windows-1252"])
     return decoded.unicode_markup or ""
-
-
-def _read_delimited(name: str, text: str) -> Grid:
-    if "\x00" in text:
-        raise unreadable(name, "It is not text.", "Save it as CSV (UTF-8) or xlsx.")
-    stated = re.match(r'"?sep=(.)"?\r?\n', text)
-    delimiter = stated[1] if stated else _delimiter_of(text[:200_000])
-    # StringIO would hold four bytes for each character.
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
-    del text
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=True)
-    try:
-        grid = grids.from_rows(name, None, reader, typed=False)
-    except csv.Error as error:
-        message = f"Line {reader.line_num} cannot be split into cells: {error}."
-        raise unreadable(name, message, "Look for a stray quotation mark above it.") from error
-    grid.delimiter = delimiter
-    return grid
-
-
-def _delimiter_of(sample: str) -> str:
-    """The separator under which most lines have one width; `csv.Sniffer` is misled by titles."""
-
-    def agreement(delimiter: str) -> int:
-        rows = islice(csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter), 200)
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        return max(widths.values(), default=0)
-
-    scores = {delimiter: agreement(delimiter) for delimiter in _DELIMITERS}
-    # Decimal commas and prose can split as evenly as the real separator, so the comma yields.
-    return next(d for d in _DELIMITERS if scores[d] >= 0.7 * max(scores.values()) > 0 or d == "|")
 
 
 def _read_sheet(path: Path, name: str) -> Grid:

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sccdb import cores
 from sccdb.etl.findings import Finding, Unreadable
 
 MAX_FILE_BYTES = 1 << 30
@@ -117,11 +118,15 @@ def from_rows(file: str, sheet: str | None, rows: Iterable[Sequence[str]], typed
 def from_columns(file: str, sheet: str | None, columns: list[pa.ChunkedArray], typed: bool) -> Grid:
     grid = Grid(file, sheet, columns, typed)
     check_size(file, len(grid), len(columns))
-    for position, column in enumerate(columns):
+
+    def trim(position: int) -> None:
+        column = columns[position]
         index = pc.index(pc.greater(pc.utf8_length(column), MAX_CELL_CHARACTERS), True).as_py()
         if index >= 0:
             cell = grid.cell_name(index, position)
             message = f"Cell {cell} is past the limit of {MAX_CELL_CHARACTERS:,} characters."
             raise unreadable(file, message, "Look for an unclosed quotation mark.")
         columns[position] = pc.utf8_trim(column, _SPACES)
+
+    cores.each(trim, range(len(columns)))
     return grid

@@ -45,19 +45,24 @@ class Numbers:
         return self.bound or spread or "~" * self.approximate
 
 
-def read(batch: Batch, field: Field, quantity: Quantity) -> list[Numbers]:
-    """Parse plain numbers all at once, and any other text once for each distinct text."""
+def read_plain(field: Field) -> tuple[Numbers, np.ndarray]:
+    """The plain numbers, parsed all at once, and the tests that have some other text."""
     table, texts = field.table, field.texts
     commas = table.decimal == "," and field.position is not None
     simple = pc.replace_substring(texts, ",", ".") if commas else texts
     is_plain = pc.match_substring_regex(simple, cells.PLAIN).to_numpy()
     if not table.point_is_decimal and field.position is not None:
         is_plain = is_plain & ~pc.match_substring_regex(texts, _GROUPED).to_numpy()
-    parts = []
-    if is_plain.any():
-        values = pc.cast(simple.filter(is_plain), "float64").to_numpy()
-        parts.append(Numbers(np.flatnonzero(is_plain), field.unit, values))
+    values = pc.cast(simple.filter(is_plain), "float64").to_numpy()
     rest = np.flatnonzero(~is_plain & pc.not_equal(texts, "").to_numpy())
+    return Numbers(np.flatnonzero(is_plain), field.unit, values), rest
+
+
+def read(
+    batch: Batch, field: Field, quantity: Quantity, plain: Numbers, rest: np.ndarray
+) -> list[Numbers]:
+    """Add the `rest`, parsed once for each distinct text, and convert them all."""
+    parts = [plain] if plain.tests.size else []
     if rest.size:
         parts += _read_written(batch, field, quantity, rest)
     settled = (_with_unit(batch, field, quantity, part) for part in parts)

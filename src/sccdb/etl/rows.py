@@ -43,7 +43,9 @@ def _check_swallowed_lines(batch: Batch, width: int) -> None:
     message = "This cell seems to have swallowed the next line."
     fix = 'Look for a lone " mark, such as a ditto.'
     for position, column in enumerate(grid.columns):
-        broken = np.flatnonzero(pc.match_substring(column, "\n").to_numpy())
+        # Such a cell is at least as long as the separators of a line.
+        long = np.flatnonzero(pc.binary_length(column).to_numpy() >= width)
+        broken = long[pc.match_substring(column.take(long), "\n").to_numpy()]
         for row in broken[broken >= batch.rows[0]].tolist():
             if column[row].as_py().count(grid.delimiter) == width - 1 > 1:
                 cell = grid.cell_name(row, position)

@@ -19,6 +19,7 @@ from sccdb.schemas.units import Quantity
 TANK_TEMPERATURE_C = 25.0
 ATOMIC = "atom_percent"
 
+_POWERS_OF_TEN = 10.0 ** np.arange(301)
 _ELECTRODES = lexicon(declared.ELECTRODES)
 _LOG = re.compile(r"(?i)^\W*(log_?10|log|lg|ln)(?![a-z0-9])[ _]?")
 _SCALE = re.compile(
@@ -132,7 +133,8 @@ def tidy(values: np.ndarray) -> np.ndarray:
     """Drop the noise of floating point, so that 0.2 ppm and 200 ppb are one number."""
     with np.errstate(all="ignore"):
         digits = np.clip(12 - np.floor(np.log10(np.abs(values))), -300, 300)
-        up, down = 10 ** np.maximum(digits, 0), 10 ** np.maximum(-digits, 0)
+        digits = np.nan_to_num(digits).astype(np.intp)
+        up, down = _POWERS_OF_TEN.take([digits, -digits], mode="clip")
         return np.round(values * up / down) / up * down
 
 

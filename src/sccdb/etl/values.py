@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from sccdb import cores
 from sccdb.etl import numbers, units, words
 from sccdb.etl.batch import Batch
 from sccdb.etl.cells import CellError
@@ -22,12 +23,14 @@ from sccdb.schemas.units import Quantity
 def read_fields(batch: Batch) -> None:
     """Earlier fields win; a potential is read last, as it needs the temperature and electrode."""
     composition = _Composition(batch)
+    numeric = [field for field in batch.fields if field.column.quantity]
+    plain = dict(zip(numeric, cores.each(numbers.read_plain, numeric), strict=True))
     for field in sorted(batch.fields, key=_is_potential):
         quantity = field.column.quantity
         if quantity is None:
             _read_words(batch, field)
             continue
-        for part in numbers.read(batch, field, quantity):
+        for part in numbers.read(batch, field, quantity, *plain.pop(field)):
             assert part.unit
             rule = _rule(field, units.describe(part.unit, quantity), part.qualifier)
             if quantity.basis == "potential":

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from sccdb import cores
 from sccdb.physics.base import Floats, Mask, Range
 
 BLOCK_ROWS = 8192  # keeps the temporaries of one Newton step in the processor's cache
@@ -25,9 +26,12 @@ def in_blocks(
     rows = np.flatnonzero(valid)
     flat = [array.reshape(-1) for array in arrays]
     result = np.full((outputs, valid.size), np.nan)
-    for first in range(0, rows.size, BLOCK_ROWS):
+
+    def solve(first: int) -> None:
         block = rows[first : first + BLOCK_ROWS]
         result[:, block] = function(*(array[block] for array in flat))
+
+    cores.each(solve, range(0, rows.size, BLOCK_ROWS))
     return result.reshape(outputs, *valid.shape)
 
 

@@ -7,13 +7,11 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-import pandas as pd
-
 from sccdb.db import SCHEMAS, duplicates
 from sccdb.db.writer import Draft
 from sccdb.errors import DataError
 from sccdb.etl import descriptor as descriptors
-from sccdb.etl import fold_groups, intake, simulated, tabulate, twins
+from sccdb.etl import fold_groups, intake, simulated, tabulate
 from sccdb.etl import source as sources
 from sccdb.etl.descriptor import Descriptor
 from sccdb.etl.findings import Finding
@@ -163,7 +161,7 @@ class Build:
         for schema, kind in sorted(self._touched):
             new = {source for source, home in self._schemas.items() if home == schema}
             affected = self._bereft | duplicates.sharing_heats(connection, schema, new)
-            duplicates.update(connection, schema, KINDS[kind], new, affected, _candidates)
+            duplicates.update(connection, schema, KINDS[kind], new, affected)
         for source_id, schema in self._schemas.items():
             self.outcomes[source_id].findings += [
                 _duplicate(*found) for found in duplicates.unruled(connection, schema, source_id)
@@ -176,10 +174,6 @@ class Build:
                     analyses, duplicates.heat_pairs(connection, schema)
                 )
                 self.draft.insert(f"{schema}.heats", groups)
-
-
-def _candidates(*groups: list[duplicates.Points]) -> pd.DataFrame:
-    return twins.candidates(*([twins.Points(**source) for source in group] for group in groups))
 
 
 def _duplicate(

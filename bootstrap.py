@@ -6,6 +6,8 @@ python3 bootstrap.py test          the tests, with any arguments for pytest
 
 import hashlib
 import os
+import shutil
+import signal
 import subprocess
 import sys
 import venv
@@ -13,8 +15,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
-PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PYTHON = str(ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 PINS = ROOT / "constraints.txt"
+ACTIVATE = r"{}\Scripts\activate" if os.name == "nt" else "source {}/bin/activate"
 
 
 def install() -> None:
@@ -41,13 +44,22 @@ def main() -> int:
         sys.exit("sccdb needs Python 3.11 or newer.")
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    install()
+    try:
+        install()
+    except KeyboardInterrupt:
+        sys.exit("The installation was stopped. The same command carries on with it.")
+    # Ctrl-C reaches the command too, which must be left to tidy up. It would inherit SIG_IGN.
+    signal.signal(signal.SIGINT, lambda *_: None)
     if sys.argv[1] == "test":
         # Each worker takes a core, so the libraries' own threads would only fight over them.
         threads = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
         tests = [PYTHON, "-m", "pytest", "-n", "auto", "--dist", "loadfile", *sys.argv[2:]]
         return subprocess.call(tests, cwd=ROOT, env=os.environ | threads)
-    return subprocess.call([PYTHON, "-m", "sccdb", *sys.argv[1:]])
+    status = subprocess.call([PYTHON, "-m", "sccdb", *sys.argv[1:]])
+    if sys.argv[1] == "quickstart" and not status and not shutil.which("scc"):
+        activate = ACTIVATE.format(ENVIRONMENT.name if Path.cwd() == ROOT else ENVIRONMENT)
+        print(f"\nTo have the command scc in this terminal, run: {activate}", file=sys.stderr)
+    return status
 
 
 if __name__ == "__main__":

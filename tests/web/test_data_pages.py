@@ -218,7 +218,7 @@ def test_add_data_replaces_a_source_only_when_told_to(page, server, study, write
 
 
 def test_add_data_reads_a_digitised_plot_and_keeps_it_across_pages(page, server, study, write):
-    path = write("A,,Fit,\nX,Y,X,Y\n20,1e-10,10,1e-11\n30,2e-10,40,1e-9", "fig3.csv")
+    path = write("Empty,,A,,Fit,\nX,Y,X,Y,X,Y\n,,20,1e-10,10,1e-11\n,,30,2e-10,40,1e-9", "fig3.csv")
     upload(page, server, path, "Crack growth")
     choose(page, "X axis shows", "k_mpa_sqrt_m")
     enter(page, "X unit", "MPa√m")
@@ -233,6 +233,7 @@ def test_add_data_reads_a_digitised_plot_and_keeps_it_across_pages(page, server,
         settle(page)
     press(page, "Ingest")
     shows(page, "fig3: added")
+    shows(page, "no task view has 2 of them")
     stored = study.query("select temperature_c, k_mpa_sqrt_m, cgr_mm_s from crack_growth")
     assert stored.to_numpy().ravel() == pytest.approx([288, 20, 1e-7, 288, 30, 2e-7])
 
@@ -256,6 +257,9 @@ def test_sql_reads_but_neither_writes_nor_reaches_files(page, server, study):
         run(page, query)
         shows(page, answer)
         assert nothing_became_markup(page)
+    run(page, "select misspelt from oxidation")
+    fault, reference = page.get_by_role("alert"), page.locator(".scc-entries")
+    assert fault.bounding_box()["y"] < reference.bounding_box()["y"] + 400
 
 
 def test_the_sql_examples_run(web_extra, study):

@@ -6,11 +6,13 @@ import pytest
 
 import sccdb
 from sccdb import UsageError
+from sccdb.schemas import KINDS
 from sccdb.web.charts import scatter as chart
 from sccdb.web.charts.coverage import coverage as coverage_chart
 from sccdb.web.charts.raster import picture
 from sccdb.workspace import exploration
 from sccdb.workspace.exploration.dictionary import dictionary
+from sccdb.workspace.exploration.view import unused_tests
 
 MADE_UP = """\
 Lab,Alloy,Heat,T (C),K (MPa√m),B (ppm),Li (ppm),H2 (cc/kg),O2 (ppb),CW (%),CGR (mm/s)
@@ -172,6 +174,15 @@ def test_simulated_rows_are_labelled_on_both_charts(study, name):
     view = exploration.load_view(study, name)
     figures = chart.scatter(exploration.scatter(view)), coverage_chart(exploration.coverage(view))
     assert all("SIMULATED" in figure.get_suptitle() for figure in figures)
+
+
+def test_tests_in_no_task_view_are_explained_by_the_nearest(study, ws, write):
+    kind = KINDS["crack_growth"]
+    assert unused_tests(study, "made-up", kind) == ""
+    ws.ingest(write(MADE_UP.replace(",325,", ",,"), "gaps.csv"), kind.name)
+    head, *reasons = unused_tests(ws, "gaps", kind).splitlines()
+    assert "no task view has 2 of them. The nearest, pwscc," in head
+    assert reasons == ["• 2: K or temperature unknown"]
 
 
 def test_a_sample_is_repeatable_and_says_so(study):

@@ -68,7 +68,7 @@ class Preview:
     """What `validate` says."""
     sheets: list[SheetPreview]
     series: list[str]
-    """Those of a digitised plot."""
+    """Those of a digitised plot that have points."""
 
 
 def sheet_names(path: Path) -> list[str]:
@@ -110,7 +110,8 @@ def preview(
         job = handover.job_for(store, path, declared, source, intake.Options(**options), trial=True)
         for table in (t for t in job.descriptor.tables if t.kind == declared.name):
             if table.plot:
-                series = [s.name for s in figure_in(job.reader.paths[table.file], table).series]
+                figure = figure_in(job.reader.paths[table.file], table)
+                series = [one.name for one in figure.series if one.marks]
             sheets += [_read(job.reader, spec, declared) for spec in (table, *table.joins)]
     sheets = sheets or as_written(path, options.get("sheet"), options.get("encoding"))
     for sheet in sheets:

@@ -116,6 +116,12 @@ def table(
     return st.dataframe(rows, **{"hide_index": True, "placeholder": "", **options})
 
 
+def grid(count: int, across: int, **options: Any) -> list["DeltaGenerator"]:
+    """So many cells, row by row. The options are those of `st.columns`."""
+    rows = (st.columns(across, **options) for _ in range(0, count, across))
+    return [cell for row in rows for cell in row][:count]
+
+
 def number(label: str, key: str, placeholder: str, place: "DeltaGenerator") -> float | None:
     """A number that may be left blank. The label is plain text."""
     return place.number_input(

@@ -155,6 +155,30 @@ def _built_in(database: Database, schema: str) -> dict[str, Listed]:
     }
 
 
+def unused_tests(store: Store, source_id: str, kind: Kind) -> str:
+    """Why any of a source's measured tests are in no task view, by the view that they come nearest
+    to entering. Empty if there are none."""
+    reasons = store.query(
+        """
+        WITH unused AS (
+            FROM left_out WHERE source_id = ? AND list_contains(?, task)
+            QUALIFY count(DISTINCT task) OVER (PARTITION BY record_id) = ?)
+        SELECT task, reason, count(*) AS tests,
+            (SELECT count(DISTINCT record_id) FROM unused) AS total
+        FROM unused GROUP BY task, reason ORDER BY tests DESC, reason""",
+        [source_id, tasks := [task.name for task in kind.tasks], len(tasks)],
+    )
+    if reasons.empty:
+        return ""
+    nearest = reasons.groupby("task")["tests"].sum()[tasks].idxmin()
+    lines = (f"{r.tests:,}: {r.reason}" for r in reasons[reasons["task"] == nearest].itertuples())
+    head = (
+        f"The view {kind.name} has every test, but no task view has {reasons['total'].iat[0]:,} of"
+        f" them. The nearest, {nearest}, leaves out (a test can have several reasons):"
+    )
+    return "\n• ".join([head, *lines])
+
+
 def usual_view(views: Mapping[str, Listed]) -> str:
     """The first that has enough measured tests to be worth a look, else the first."""
     measured = (name for name in views if not name.startswith("simulated."))
@@ -173,8 +197,10 @@ def load_view(store: Store, name: str, most: int | None = None) -> View:
         joined = ", ".join(f"nullif(array_to_string({n}, ', '), '') AS {n}" for n in _LISTS)
         tests, notes = f"{schema}.{plain}", []
         if most and (count := store.query(f"SELECT count(*) FROM {tests}").iat[0, 0]) > most:
-            sample = f"SELECT record_id FROM {tests} ORDER BY hash(record_id) LIMIT {most:d}"
-            tests += f" WHERE record_id IN ({sample}) ORDER BY record_id"
+            # DuckDB applies a comparison before the view sorts its rows, but a join only after.
+            sample = f"SELECT hash(record_id) AS h FROM {tests} ORDER BY h LIMIT {most:d}"
+            last = store.query(f"SELECT max(h) FROM ({sample})").iat[0, 0]
+            tests += f" WHERE hash(record_id) <= {last} ORDER BY record_id"
             notes.append(f"This is a random sample of the view's {count:,} rows.")
         rows = _filled_columns(store, f"SELECT * REPLACE ({joined}) FROM {tests}")
         return _of_tests(store, View(name, rows, {}, schema != "main", kind, task, tuple(notes)))

@@ -15,6 +15,7 @@ from sccdb.web.app.pages import add_data_findings as findings
 from sccdb.web.app.pages import add_data_reading as reading
 from sccdb.web.app.pages.add_data_upload import Upload, receive, start_again
 from sccdb.workspace import folders, preview
+from sccdb.workspace.exploration.view import unused_tests
 from sccdb.workspace.outcome import Outcome
 from sccdb.workspace.preview import Preview
 
@@ -30,7 +31,7 @@ def show(workspace: Workspace) -> None:
     if upload is None:
         return
     if upload.stored:
-        _stored(upload.stored)
+        _stored(upload.stored, upload.unused)
         return
     options = reading.layout(upload, kind)
     if kind is None or options is None:
@@ -130,7 +131,8 @@ def _ingest(
         ui.warning(
             f"The source {name} exists already. Ingesting replaces its tests, and moves its old"
             " folder to data/trash. Its citation and settings stay, unless you give others here."
-            " To keep both, give this one another name."
+            " It may be passed on only if that is ticked above. To keep both, give this one"
+            " another name."
         )
         ready = st.checkbox(f"Replace {ui.literal(name)}", key=upload.key(f"replace.{name}"))
     elif not upload.value("source") and (twin := _existing(workspace, name.rpartition("-")[0])):
@@ -141,13 +143,20 @@ def _ingest(
             outcome = workspace.ingest(upload.path, kind.name, source=name, **options | about)
             # The outcome also tells of other sources, where they had to be rebuilt.
             upload.stored = Outcome([s for s in outcome.sources if s.source_id == name])
+            upload.unused = unused_tests(workspace, name, kind)
         st.rerun()
 
 
-def _stored(outcome: Outcome) -> None:
+def _stored(outcome: Outcome, unused: str) -> None:
     findings.banner(outcome)
     ui.success(outcome)
+    if unused:
+        ui.warning(unused)
     findings.listed(outcome)
+    ui.caption(
+        "To correct a cell or add a condition, edit"
+        f" data/raw/{outcome.sources[0].source_id}/source.toml and run  scc ingest."
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Add another file", on_click=start_again)
         ui.link("explore", "Explore the tests")

@@ -31,6 +31,8 @@ class Upload:
     """By scope, the place of each header in the list."""
     seen: Preview | None = None
     stored: Outcome | None = None
+    unused: str = ""
+    """Why any of the stored tests are in no task view."""
 
     def key(self, name: str) -> str:
         return f"add.{self.name}.{name}"

@@ -10,30 +10,22 @@ from sccdb.web.app import cache, download, ui
 from sccdb.web.app.pages import explore_filters, explore_plot, explore_provenance, explore_table
 from sccdb.web.app.pages.explore_filters import Filters, Key, filtered, loaded
 from sccdb.web.app.pages.explore_provenance import Chosen
+from sccdb.web.app.pages.views import listed_views, view_box
 from sccdb.web.charts.coverage import coverage as coverage_chart
 from sccdb.workspace import exploration
 from sccdb.workspace.exploration import View
-from sccdb.workspace.exploration.view import usual_view
-
-_views = cache.cached(1)(exploration.list_views)
 
 
 def show(workspace: Workspace) -> None:
     if cache.is_empty(workspace):
         return
-    views = _views(workspace)
+    views = listed_views(workspace)
     if not views:
         ui.info("Every row of this workspace's sources was rejected, so there is nothing to show.")
         return
     banner = st.empty()
     first, rest = st.columns([1, 4])
-    name = first.selectbox(
-        "View",
-        list(views),
-        list(views).index(usual_view(views)),
-        key="explore.view",
-        persist_state="session",
-    )
+    name = view_box(views, "explore.view", first)
     whole = loaded(workspace, name)
     if whole.simulated:
         with banner:

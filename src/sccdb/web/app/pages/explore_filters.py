@@ -77,10 +77,9 @@ def ask(workspace: Workspace, view: View, beside: DeltaGenerator, key: Key) -> F
         key=key("filters"),
         persist_state="session",
     )
-    for _ in range(0, len(more), _ACROSS):
-        boxes += st.columns(_ACROSS)
+    boxes += ui.grid(len(more), _ACROSS)
     among, between = [], []
-    for name, box in zip([*always, *more], boxes, strict=False):
+    for name, box in zip([*always, *more], boxes, strict=True):
         variable = view.variables[name]
         with box:
             if variable.type == "number":

@@ -8,9 +8,9 @@ import streamlit as st
 from sccdb import Workspace
 from sccdb.web.app import cache, ui
 from sccdb.web.app.pages.models_job import Job, Work
-from sccdb.workspace import exploration, training_choices
+from sccdb.web.app.pages.views import listed_views, view_box
+from sccdb.workspace import training_choices
 from sccdb.workspace.comparison import USUAL_MODELS
-from sccdb.workspace.exploration.view import usual_view
 from sccdb.workspace.selection import FEWEST_HEATS, FEWEST_ROWS
 from sccdb.workspace.training_choices import Choices
 from sccdb.zoo import folder, registry
@@ -21,7 +21,6 @@ _HOLD_OUT = {
     "laboratory": "Whole laboratories",
     "row": "Random rows, which flatter",
 }
-_views = cache.cached(1)(exploration.list_views)
 _choices = cache.cached()(training_choices.choices)
 
 
@@ -36,18 +35,12 @@ def _count(workspace: Workspace, view: str, target: str | None, where: str | Non
 
 
 def show(workspace: Workspace) -> None:
-    views = {} if cache.is_empty(workspace) else _views(workspace)
+    views = listed_views(workspace)
     if not views:
         ui.info("There are no tests to train on yet.")
         return
     first, second, third = st.columns(3)
-    view = first.selectbox(
-        "View",
-        list(views),
-        list(views).index(usual_view(views)),
-        key="models.view",
-        persist_state="session",
-    )
+    view = view_box(views, "models.view", first)
     offered = _choices(workspace, view)
     own = views[view].rows is None
     target = second.selectbox(
@@ -86,11 +79,12 @@ def show(workspace: Workspace) -> None:
         "hold_out": hold_out,
     }
     yes_no = target is not None and offered.variables[target].type == "flag"
+    names = list(registry.CLASSIFIERS) if yes_no else registry.names()
     left, right = st.columns(2, border=True)
     with left:
-        _train(workspace, request, yes_no)
+        _train(workspace, request, names, yes_no)
     with right:
-        _compare(workspace, request, yes_no)
+        _compare(workspace, request, names, yes_no)
 
 
 def _filter(workspace: Workspace, view: str, offered: Choices) -> str | None:
@@ -111,7 +105,7 @@ def _filter(workspace: Workspace, view: str, offered: Choices) -> str | None:
         persist_state="session",
     )
     among, between = {}, {}
-    for cell, name in zip(st.columns(3) * len(names), names, strict=False):
+    for cell, name in zip(ui.grid(len(names), 3), names, strict=True):
         variable, key = offered.variables[name], f"models.filter.{view}.{name}"
         if variable.type != "number":
             terms = _terms(workspace, view, name)
@@ -127,9 +121,8 @@ def _filter(workspace: Workspace, view: str, offered: Choices) -> str | None:
     return training_choices.condition(among, between, typed)
 
 
-def _train(workspace: Workspace, request: dict[str, Any], yes_no: bool) -> None:
+def _train(workspace: Workspace, request: dict[str, Any], names: list[str], yes_no: bool) -> None:
     st.markdown("**Train one model**, score it, and save it")
-    names = list(registry.CLASSIFIERS) if yes_no else registry.names()
     usual = registry.DEFAULT_CLASSIFIER if yes_no else registry.DEFAULT
     left, right = st.columns(2)
     model = left.selectbox(
@@ -147,9 +140,8 @@ def _train(workspace: Workspace, request: dict[str, Any], yes_no: bool) -> None:
         _start(f"Training {model} on {request['view']}", partial(workspace.train, **options))
 
 
-def _compare(workspace: Workspace, request: dict[str, Any], yes_no: bool) -> None:
+def _compare(workspace: Workspace, request: dict[str, Any], names: list[str], yes_no: bool) -> None:
     st.markdown("**Compare several** on the same folds, with a baseline")
-    names = list(registry.CLASSIFIERS) if yes_no else registry.names()
     usual = names if yes_no else list(USUAL_MODELS)
     models = st.multiselect("Models to compare", names, usual)
     if st.button("Compare", disabled=Job.busy() or not models):

@@ -103,11 +103,10 @@ def show(form: Form, sheet: Sheet) -> None:
 
 
 def _grid(form: Form, sheet: Sheet, fields: Sequence[Field], across: int) -> None:
-    for first in range(0, len(fields), across):
-        cells = st.columns(across, vertical_alignment="bottom")
-        for cell, one in zip(cells, fields[first : first + across], strict=False):
-            with cell:
-                _widget(form, sheet, one)
+    cells = ui.grid(len(fields), across, vertical_alignment="bottom")
+    for cell, one in zip(cells, fields, strict=True):
+        with cell:
+            _widget(form, sheet, one)
 
 
 def _widget(form: Form, sheet: Sheet, field: Field) -> None:

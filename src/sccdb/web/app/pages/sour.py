@@ -10,13 +10,13 @@ from sccdb import Workspace
 from sccdb.errors import UsageError
 from sccdb.physics.base import Range
 from sccdb.physics.sour import duplex_classes
-from sccdb.web.app import cache, ui
+from sccdb.web.app import ui
 from sccdb.web.app.pages import models_saved, predict_figure
 from sccdb.web.app.pages.models_job import Job
 from sccdb.web.app.pages.predict_answer import figures, outside, percent
 from sccdb.web.app.pages.predict_form import chosen_units, number_box, unit_box, unit_of
+from sccdb.web.app.pages.views import listed_views
 from sccdb.web.charts import inference, style
-from sccdb.workspace import exploration
 from sccdb.workspace.predictor import Predictor
 from sccdb.workspace.results import Inferred
 from sccdb.workspace.screening import MAP_AXES, SCREEN
@@ -72,7 +72,7 @@ def show(workspace: Workspace) -> None:
 
 
 def _offer_training(workspace: Workspace) -> None:
-    views = {} if cache.is_empty(workspace) else exploration.list_views(workspace)
+    views = listed_views(workspace)
     rows = {view: views[view].rows or 0 if view in views else 0 for view in _VIEWS}
     ui.info(
         "No sour-service network is trained yet. It learns from tests of duplex stainless steel in"
@@ -124,11 +124,10 @@ def _conditions(model: Predictor) -> Given:
 
 
 def _grid(model: Predictor, variables: list[Variable], entered: Given) -> None:
-    for first in range(0, len(variables), _ACROSS):
-        cells = st.columns(_ACROSS, gap="medium", vertical_alignment="bottom")
-        for cell, variable in zip(cells, variables[first : first + _ACROSS], strict=False):
-            with cell:
-                (_range if variable.type == "number" else _state)(model, variable, entered)
+    cells = ui.grid(len(variables), _ACROSS, gap="medium", vertical_alignment="bottom")
+    for cell, variable in zip(cells, variables, strict=True):
+        with cell:
+            (_range if variable.type == "number" else _state)(model, variable, entered)
 
 
 def _range(model: Predictor, variable: Variable, entered: Given) -> None:

@@ -52,7 +52,7 @@ def show(workspace: Workspace) -> None:
     main, side = st.columns([13, 7], gap="medium")
     with side, ui.guarded():
         _reference(workspace)
-    with main:
+    with main, ui.guarded():
         st.session_state.setdefault("sql.text", next(iter(EXAMPLES.values())))
         st.selectbox(
             "Examples",

@@ -280,3 +280,27 @@ def test_a_mangled_export_gives_a_result_or_a_finding(tmp_path):
         assert refusal(parsed) if parsed.blocked else parsed.tests[0].kept.size, text
         outcomes.add(parsed.blocked)
     assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize(
+    "names", ["Heat A, 288 C,,fit, linear,", '"Heat A, 288 C",,"fit, linear",']
+)
+def test_a_series_name_may_hold_the_separator(write, names):
+    path = write(TWO.replace("A,,B,", names))
+    assert values(parse(path), "k_mpa_sqrt_m") == {
+        "s:Heat A, 288 C:1": (20.5,),
+        "s:Heat A, 288 C:2": (30.5,),
+        "s:fit, linear:1": (21.5,),
+    }
+
+
+def test_series_that_a_source_knows_by_number_keep_their_ids(write):
+    parsed = parse(write(TWO.replace("A,", "A, 288 C,", 1)), series={"1": {}, "2": {}})
+    assert list(values(parsed, "k_mpa_sqrt_m")) == ["s:1:1", "s:1:2", "s:2:1"]
+
+
+def test_an_axis_may_be_given_by_its_label(write):
+    parsed = parse(write("20.5,1e-10"), axes={"x": "K (MPa√m)", "y": "CGR (m/s)"})
+    assert values(parsed, "k_mpa_sqrt_m", "cgr_mm_s") == {"s:data:1": (20.5, 1e-7)}
+    logged = parse(write("20,-7"), axes=RATE | {"y": "log CGR=mm/s"})
+    assert "belongs with the unit" in refusal(logged)

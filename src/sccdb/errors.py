@@ -11,3 +11,7 @@ class DataError(SccError):
 
 class UsageError(SccError):
     """A wrong name, option or combination of options. The command exits with 2."""
+
+
+class StaleData(UserWarning):
+    """A source has been edited since the database took it in."""

@@ -42,6 +42,7 @@ CRACK, LOCAL = "crack_growth", "localised_corrosion"
         (CRACK, "DO (ppb)", "200", "oxygen_ppb", 200),
         (CRACK, "O2 (ppm)", "<40 ppb", "oxygen_ppb", 40),
         (CRACK, "H2 (cc/kg)", "30", "hydrogen_ppb", 2698),
+        (CRACK, "Diss. H2 (cc/kg)", "30", "hydrogen_ppb", 2698),
         (CRACK, "H₂ overpressure (atm)", "1", "hydrogen_ppb", 1598),
         (CRACK, "B (ppm)", "1200", "boron_ppm", 1200),
         (CRACK, "B (ppm as H3BO3)", "5719", "boron_ppm", 1000),

@@ -84,3 +84,16 @@ def test_a_header_can_be_corrected_and_words_show_in_provenance(ws, write):
     assert gains(ws) == [300, 400]
     hours = ws.why("t:2", "exposure_h").values["exposure_h"]
     assert (hours.value, hours.written, hours.corrected_to) == ("1.5", "999", "1.5")
+
+
+def test_readers_are_warned_of_edits_until_they_are_ingested(ws, write, recwarn):
+    ws.ingest(write("T (C),Time (h),Mass gain (mg/dm2)\n500,100,20"), "oxidation", source="a")
+    ws.query("from oxidation")
+    described = ws.raw_dir / "a" / "source.toml"
+    described.write_text(described.read_text("utf-8").replace('licence = ""', 'licence = "MIT"'))
+    ws.ingest(write("T (C),Time (h),Mass gain (mg/dm2)\n550,100,30"), "oxidation", source="b")
+    assert not recwarn
+    with pytest.warns(UserWarning, match="source.toml of a has edits"):
+        ws.query("from oxidation")
+    ws.ingest()
+    assert not ws.pending_edits()

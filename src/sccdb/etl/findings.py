@@ -80,7 +80,8 @@ class Finding:
         place = (
             self.file,
             self.sheet and f"sheet {self.sheet!r}",
-            self.row and f"row {self.row}",
+            # A point of a figure has no row that the curator can see.
+            self.row and (self.cell or "A").isalnum() and f"row {self.row}",
             self.column and f"column {self.column!r}",
             self.cell and f"({self.cell})",
         )

@@ -18,8 +18,8 @@ _STATISTIC = re.compile(
     r"|(?P<_min>min(?:imum)?)|(?P<_uncertainty>s\.?d|s\.?e|std(?:\.? ?dev)?|error|±))(?![a-z])\.?"
 )
 _FILLER = re.compile(
-    r"(?i)(?<![a-z])(?:conc(?:entration)?|content|level|value|test(?:ing)?|dissolved|nominal|the|composition"
-    r"|specific|per unit area|offset|0[.,]2 ?%)(?![a-z])"
+    r"(?i)(?<![a-z])(?:conc(?:entration)?|content|level|value|test(?:ing)?|diss(?:olved)?|nominal"
+    r"|the|composition|specific|per unit area|offset|0[.,]2 ?%)(?![a-z])"
 )
 # A place or a temperature that may, or may not, be that of the test.
 _UNSETTLED = re.compile(

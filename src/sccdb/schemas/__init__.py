@@ -32,7 +32,9 @@ TASKS: dict[str, tuple[Kind, Task]] = {
 
 def kind_named(name: str) -> Kind:
     """The kind of that name, however its words are joined."""
-    kind = KINDS.get(name.strip().lower().replace("-", "_").replace(" ", "_"))
-    if kind is None:
-        raise UsageError(f"There is no kind {name!r}. The kinds are: {', '.join(KINDS)}.")
-    return kind
+    key = name.strip().lower().replace("-", "_").replace(" ", "_")
+    if key in KINDS:
+        return KINDS[key]
+    if key in TASKS:
+        raise UsageError(f"{key} is a view, not a kind. Its kind is {TASKS[key][0].name}.")
+    raise UsageError(f"There is no kind {name!r}. The kinds are: {', '.join(KINDS)}.")

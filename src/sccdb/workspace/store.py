@@ -3,12 +3,13 @@
 import os
 import re
 import tomllib
+import warnings
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sccdb.errors import DataError, UsageError
+from sccdb.errors import DataError, StaleData, UsageError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,6 +59,8 @@ class Store:
         self.models_dir = root / "models"
         self.releases_dir = root / "releases"
         self.cache_dir = root / ".scc"
+        self.ingested_dir = self.cache_dir / "ingested"
+        """Each source's source.toml as it was when the database took it in."""
         self.config = self._read_config()
 
     def __repr__(self) -> str:
@@ -88,10 +91,25 @@ class Store:
             return next((path for path in kept if path.exists()), name)
         return name
 
+    def pending_edits(self) -> str:
+        """What to tell a reader if a source.toml has been edited but not ingested; else nothing."""
+        edited = [
+            copy.name
+            for copy in sorted(self.ingested_dir.glob("*"))
+            if (current := self.raw_dir / copy.name / "source.toml").is_file()
+            and current.read_bytes() != copy.read_bytes()
+        ]
+        return bool(edited) * (
+            f"source.toml of {', '.join(edited)} has edits that the database does not have yet."
+            " Run `scc ingest`."
+        )
+
     def database(self) -> AbstractContextManager["Database"]:
         """A read-only connection, with the views in `views/` as they are now."""
         from sccdb.db.reader import reading
 
+        if message := self.pending_edits():
+            warnings.warn(message, StaleData, stacklevel=1)
         return reading(self.database_path, self.views_dir)
 
     def query(self, sql: str, params: Sequence[object] | None = None) -> "pd.DataFrame":

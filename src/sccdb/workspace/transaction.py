@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -115,11 +115,23 @@ def commit(store: Store, jobs: list[Job], say: Say, without: str = "") -> Outcom
                 _log(store).replace(store.cache_dir / _log(store).name)
     for job in done:
         _save(store, job)
+    for job in jobs:
+        _note_ingested(store, job)
     refreshed = {source.source_id for source in outcome.sources}
     outcome.sources += [
         SourceOutcome(j.source_id, "unchanged") for j in done if j.source_id not in refreshed
     ]
     return outcome
+
+
+def _note_ingested(store: Store, job: Job) -> None:
+    """Keep what `Store.pending_edits` compares with, unless the curator has edited meanwhile."""
+    folder = store.raw_dir / job.source_id
+    text = (folder / descriptors.NAME).read_bytes()
+    with suppress(DataError):
+        if descriptors.load(folder) == job.descriptor:
+            store.ingested_dir.mkdir(exist_ok=True)
+            (store.ingested_dir / job.source_id).write_bytes(text)
 
 
 def _save(store: Store, job: Job) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from operator import attrgetter
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from sccdb.etl import cells, files, headers
 from sccdb.etl.descriptor import Table
 from sccdb.etl.findings import Unreadable
 from sccdb.etl.grid import Grid, letters
-from sccdb.etl.plots.figure import Axis, Figure, Mark, Series, axes_of
+from sccdb.etl.plots.figure import UNNAMED, Axis, Figure, Mark, Series, axes_of, plot_of
 from sccdb.schemas import kind_named
 
 _NUMBER = re.compile(r"[-+−<>≤≥~ ]*[.,]?\d[\d.,' \u00a0\u202f]*([eE][-+]?\d+|[x×]10\S+)?")
@@ -46,6 +46,7 @@ def read(path: Path, spec: Table) -> Figure:
     if not body:
         fix = "Each line needs an x and a y, parted by a comma, a semicolon or a tab."
         raise Unreadable(grid.finding("no-rows", "It has no points.", fix))
+    _rejoin_names(above, grid.delimiter, spec)
     header, names = _take_header(above, len(body[0][1]), spec)
     for index, row in (*above, *notes):
         text = " ".join(row).strip()
@@ -110,6 +111,18 @@ def _first_point(lines: list[Line], spec: Table) -> int:
         if paired or (any(numbers) and not headed):
             return position
     return len(lines)
+
+
+def _rejoin_names(above: list[Line], delimiter: str, spec: Table) -> None:
+    """The digitiser does not quote names, so one such as `Heat A, 288 C` comes in pieces."""
+    plot = plot_of(spec)
+    if len(above) != 2 or not delimiter or {"1", UNNAMED} & {*plot.series, *plot.skip}:
+        return
+    (index, pieces), (_, header) = above
+    names = [f"{delimiter} ".join(run) for filled, run in groupby(pieces, bool) if filled]
+    if [*filter(None, header)] == ["X", "Y"] * len(names):
+        spaced = [cell for name in names for cell in (name, "")]
+        above[0] = index, spaced + [""] * (len(header) - len(spaced))
 
 
 def _take_header(above: list[Line], width: int, spec: Table) -> tuple[list[str], list[str]]:

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from sccdb.etl.descriptor import Plot, Table
 from sccdb.etl.findings import Finding, Unreadable
 from sccdb.etl.grid import Grid
+from sccdb.etl.headers import Meaning, meanings
 from sccdb.etl.mapping import IGNORE, column_named, no_such_column
 from sccdb.etl.units import Unit, parse_unit
 from sccdb.schemas import Column, kind_named
 
 POINT, SERIES, X, Y = "point", "series", "x axis", "y axis"
+UNNAMED = "data"
 
 
 @dataclass
@@ -100,10 +102,17 @@ def _axis(spec: Table, header: str, text: str) -> Axis:
         return Axis(header, None, None)
     column = column_named(name, kind)
     if column is None:
-        raise misdescribed(spec, f"{option}: {no_such_column(name, kind)}")
+        fix = f"Write the axis as {option} 'column=UNIT'."
+        raise misdescribed(spec, f"{option}: {no_such_column(name, kind)}", fix)
     if column.quantity is None:
         return Axis(header, column, None)
-    if unit := parse_unit(written, column.quantity):
+    # The axis may be given by its label, as in `K (MPa√m)`.
+    label = Meaning(column) if name.lower() in kind.columns else meanings([name], kind)[0]
+    unit = parse_unit(written, column.quantity) if written else label.unit
+    if unit and label.log_base and not unit.log_base:
+        fix = f"Write {option} '{column.name}=log {column.unit}', with the figure's own unit."
+        raise misdescribed(spec, f"The logarithm in {name!r} belongs with the unit.", fix)
+    if unit and (written or not label.compound):
         return Axis(header, column, unit)
     code, message = "unknown-unit", f"{written!r} is not a unit of {column.name}."
     if not written:

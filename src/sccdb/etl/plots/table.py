@@ -12,6 +12,7 @@ from sccdb.etl.plots import export, project, segments
 from sccdb.etl.plots.figure import (
     POINT,
     SERIES,
+    UNNAMED,
     Figure,
     PlotGrid,
     Row,
@@ -23,7 +24,6 @@ from sccdb.etl.plots.figure import (
     result_axis,
 )
 
-UNNAMED = "data"
 _PLACEHOLDER = re.compile(r"Bar\d+")
 _PROJECT_KEYS = re.compile(rb'"(axesColl|datasetColl|dataSeries)"\s*:')
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -11,13 +11,15 @@ Result = TypeVar("Result")
 
 # More threads than this mostly wait for the interpreter, and each holds its own temporaries.
 _MOST_THREADS = 4
+_already_spread = ContextVar("already_spread", default=False)
 
 
 def each(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`function` of each item, in order. An error or Ctrl-C drops the items not yet begun."""
-    if len(items) < 2:
+    if len(items) < 2 or _already_spread.get():
         return list(map(function, items))
     # numpy keeps its error settings in the context, which a thread does not inherit.
     context = copy_context()
+    context.run(_already_spread.set, True)
     with ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1)) as pool:
         return list(pool.map(lambda item: context.copy().run(function, item), items))

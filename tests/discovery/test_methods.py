@@ -4,10 +4,11 @@ import itertools
 
 import numpy as np
 import pytest
+import xgboost
 from scipy.stats import linregress
 
 from sccdb.physics.base import Range
-from sccdb.zoo.discovery import sisso, tclr
+from sccdb.zoo.discovery import sisso, tclr, tree_shap
 from sccdb.zoo.discovery.attribution import Boosting
 from sccdb.zoo.discovery.equivalent import partners
 from sccdb.zoo.discovery.expression import parse
@@ -29,6 +30,18 @@ def test_sisso_recovers_a_planted_formula():
     fit = sisso.search(space(symbols).expand(["+", "-", "*", "/"]), planted.value(symbols))[-1]
     elsewhere = {name: 10 * values for name, values in uniform("ABCD", seed=1).items()}
     np.testing.assert_allclose(fit.expression.value(elsewhere), planted.value(elsewhere))
+
+
+@pytest.mark.parametrize("depth", [1, 4, 5])
+def test_the_interaction_values_are_xgboosts_own(depth):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(80, 6)).round(1)
+    table = xgboost.DMatrix(x, x[:, 0] * x[:, 1] + rng.normal(size=80))
+    booster = xgboost.train({"max_depth": depth, "base_score": 0, "nthread": 1}, table, 12)
+    pairs, base = tree_shap.interactions(booster, x, depth)
+    expected = booster.predict(table, pred_interactions=True)
+    np.testing.assert_allclose(pairs, expected[:, :-1, :-1], atol=1e-5)
+    assert base == pytest.approx(expected[0, -1, -1], abs=1e-5)
 
 
 def test_the_sparse_fit_is_the_best_of_all_subsets():

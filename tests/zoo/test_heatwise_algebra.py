@@ -1,5 +1,7 @@
 """The default model's shortcuts, each against the slow and obvious calculation."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
@@ -25,7 +27,7 @@ def test_the_gradient_agrees_with_finite_differences():
         kernel = Kernel(parameters, laboratories=True)
         return np.vdot(weights, kernel(DESIGN, DESIGN) + np.diag(kernel.variances["test"] * share))
 
-    _, backward = KERNEL.with_gradient(DESIGN, DESIGN, np.float64)
+    _, backward = KERNEL.with_gradient(DESIGN, np.float64)
     expected = approx_fprime(KERNEL.parameters, loss, 1e-6)
     np.testing.assert_allclose(backward(weights, share), expected, atol=1e-4)
 
@@ -34,10 +36,30 @@ def test_the_diagonal_is_that_of_the_matrix():
     np.testing.assert_allclose(KERNEL.diagonal(DESIGN), np.diag(KERNEL(DESIGN, DESIGN)))
 
 
-def test_leaving_a_heat_out_in_closed_form_equals_refitting_without_it():
-    mean, variance = Process(KERNEL, DESIGN, EVIDENCE).held_out(DESIGN, DESIGN.heat, DESIGN.heat)
+@pytest.mark.parametrize("laboratories", [True, False])
+def test_the_product_without_the_matrix_is_that_with_it(laboratories):
+    kernel = Kernel(KERNEL.parameters, laboratories)
+    some = DESIGN[np.tile(np.arange(30), 100)]
+    asked = replace(some, heat=np.arange(3000) % 11, laboratory=np.arange(3000) % 7 - 1)
+    expected = kernel(asked, DESIGN) @ EVIDENCE.value
+    np.testing.assert_allclose(kernel.times(asked, DESIGN, EVIDENCE.value), expected, atol=1e-10)
+
+
+def test_the_variance_from_one_triangle_is_that_of_the_textbook(monkeypatch):
+    monkeypatch.setattr("sccdb.zoo.heatwise.process._BATCH", 7)
+    process, asked = Process(KERNEL, DESIGN[:20], EVIDENCE[:20]), DESIGN[12:]
+    cross = KERNEL(asked, process.design)
+    expected = np.diag(KERNEL(asked, asked) - cross @ process.precision @ cross.T)
+    np.testing.assert_allclose(process.variance(asked), expected + process.test_variance)
+
+
+@pytest.mark.parametrize("kept", [np.arange(30), np.arange(0, 30, 2), np.arange(10)])
+def test_leaving_a_heat_out_in_closed_form_equals_refitting_without_it(kept):
+    process = Process(KERNEL, DESIGN[kept], EVIDENCE[kept])
+    mean, variance = process.held_out(DESIGN, DESIGN.heat, kept)
     out = DESIGN.heat == 2
-    without = Process(KERNEL, DESIGN[~out], EVIDENCE[~out])
+    others = kept[~out[kept]]
+    without = Process(KERNEL, DESIGN[others], EVIDENCE[others])
     np.testing.assert_allclose(mean[out], without.mean(DESIGN[out]))
     np.testing.assert_allclose(variance[out], without.variance(DESIGN[out]))
 

@@ -13,6 +13,7 @@ from sccdb.cli import main
 from sccdb.web import export
 from sccdb.workspace import yield_model
 from sccdb.workspace.selection import select
+from sccdb.zoo import card
 from sccdb.zoo.dataset import Dataset
 from sccdb.zoo.folds import splits
 from sccdb.zoo.scores import score
@@ -177,6 +178,32 @@ def test_a_test_that_is_ruled_out_is_left_out_of_any_view(ws, view):
         chosen = select(ws, name)
         assert {"coupons:11", "coupons:12"} & set(chosen.rows.record_id) == {"coupons:11"}
         assert chosen.left_out["ruled out by the curator"] == 1
+
+
+def test_only_the_tests_that_where_selects_are_counted_as_left_out(ws):
+    assert select(ws, "scw_oxidation", where="exposure_h < 500").left_out == {
+        "no weight was gained": 1
+    }
+    assert not select(ws, "scw_oxidation", where="scw_oxidation.exposure_h > 500 -- long").left_out
+
+
+def test_cards_tell_a_corrected_table_from_the_same_one(ws):
+    chosen = select(ws, "scw_oxidation")
+    digest = ws.train("scw_oxidation", **QUICK).card["tests_sha256"]
+    other = ws.train("scw_oxidation", features=["temperature_c"], validate=False)
+    assert other.card["tests_sha256"] == digest == card.tests_digest(chosen.problem, chosen.rows)
+    for name in ("weight_gain_mg_dm2", "cr_wt_pct"):
+        corrected = chosen.rows.copy()
+        corrected.loc[7, name] += 1
+        assert card.tests_digest(chosen.problem, corrected) != digest
+
+
+def test_a_header_that_was_not_read_is_named_in_an_answer_and_in_a_refusal(ws):
+    model, asked = ws.train("scw_oxidation", **QUICK), CONDITIONS.assign(Colour="blue")
+    assert "Not read: 'Colour'" in model.predict(asked).attrs["warnings"][-1]
+    assert not model.predict(CONDITIONS).attrs["warnings"]
+    with pytest.raises(DataError, match="Not read: 'Colour'"):
+        model.predict(asked.drop(columns="temperature_c"))
 
 
 def test_a_damaged_or_newer_model_is_refused(ws):

@@ -122,6 +122,16 @@ def test_an_essential_input_that_training_never_saw_is_out_of_domain():
     assert width(answer)[1] > width(answer)[0]
 
 
+def test_a_new_alloy_is_out_of_domain_unless_its_analysis_is_read():
+    rows = crack_tests().assign(alloy="Alloy 600")
+    asked = rows.iloc[[0, 0, 0]].assign(alloy=["Alloy 600", "Alloy 690", "Alloy 601"])
+    asked["cr_wt_pct"] *= [np.nan, np.nan, 1]
+    answer = Recipe("linear").fit(PROBLEM, rows).predict(asked)
+    assert answer["in_domain"].tolist() == [True, False, True]
+    assert "alloy = Alloy 690 is not among" in answer["reason"].iloc[1]
+    assert answer["upper"].iloc[1] > 2 * answer["upper"].iloc[0]
+
+
 def test_a_gap_inside_the_ranges_is_out_of_domain():
     rows = crack_tests().assign(zone="base", sensitised=False, cr_wt_pct=15, ni_wt_pct=75)
     hot = rows.index % 2 == 0

@@ -162,7 +162,8 @@ def models(
         listing = workspace().models()
     except NoWorkspace:
         listing = list_models()
-    print_frame(listing, format)
+    # A program that reads CSV or JSON is owed the same columns every time.
+    print_frame(listing.dropna(axis=1, how="all") if format is Format.table else listing, format)
 
 
 @app.command()

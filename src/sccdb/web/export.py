@@ -28,6 +28,7 @@ from sccdb.workspace.results import Assessment, Comparison, Inferred, ModelExpla
 
 INDEX = "index.txt"
 _FILES = "Files written by sccdb:"
+_DPI = 150
 
 
 def figures(result: Result) -> Iterator[tuple[str, Figure]]:
@@ -120,13 +121,21 @@ def save(result: Result, folder: str | Path) -> Path:
         for name, text in result.files.items():
             (draft / name).write_text(text, encoding="utf-8")
         for name, figure in figures(result):
-            figure.savefig(draft / f"{file_name(name)}.png", dpi=150)
-            figure.set_layout_engine("none")
-            figure.savefig(draft / f"{file_name(name)}.svg", dpi=150, metadata={"Date": None})
+            _lay_out(figure)
+            figure.savefig(draft / f"{file_name(name)}.png", dpi=_DPI)
+            figure.savefig(draft / f"{file_name(name)}.svg", dpi=_DPI, metadata={"Date": None})
         notes = [result.subject, *[style.SIMULATED] * result.simulated, *result.notes]
         lines = [*notes, "", _FILES, *sorted(path.name for path in draft.iterdir()), ""]
         (draft / INDEX).write_text("\n".join(lines), encoding="utf-8")
     return folder
+
+
+def _lay_out(figure: Figure) -> None:
+    """Once. While a figure has a layout engine, even an idle one, each save draws it twice."""
+    figure.set_dpi(_DPI)
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)
 
 
 def _write_table(table: pd.DataFrame, path: Path) -> None:

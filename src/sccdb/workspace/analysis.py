@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sccdb.errors import DataError, UsageError
-from sccdb.workspace.curation import quiet
 from sccdb.workspace.modelling import AnyModel, Modelling
+from sccdb.workspace.store import quiet
 
 if TYPE_CHECKING:
     import pandas as pd

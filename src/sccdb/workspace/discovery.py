@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sccdb.errors import UsageError
-from sccdb.schemas.common import ELEMENTS
-from sccdb.workspace.modelling import Modelling
+from sccdb.workspace.modelling import Modelling, check_seed, default_name
 from sccdb.workspace.store import quiet
 
 if TYPE_CHECKING:
@@ -39,14 +38,14 @@ class Discovery(Modelling):
         from sccdb.workspace.discovered import describe
         from sccdb.zoo.dataset import Dataset
         from sccdb.zoo.discovery.symbols import element_named
-        from sccdb.zoo.discovery.trial import FORMULA, discovery_of, trial
+        from sccdb.zoo.discovery.trial import FormulaRecipe, discovery_of, trial
         from sccdb.zoo.folds import scoring_splits
-        from sccdb.zoo.trained import Recipe
 
+        check_seed(seed)
         element = element_named(base) if base else None
         asked = {"base": element and element.label, "constants": constants}
         settings = {**(settings or {}), **{k: v for k, v in asked.items() if v is not None}}
-        chosen = self._select(release, view, target, where, features, transform)[1]
+        store, chosen = self._select(release, view, target, where, features, transform)
         notes = chosen.notes
         if chosen.problem.yes_no:
             raise UsageError(
@@ -60,20 +59,10 @@ class Discovery(Modelling):
             features = [*chosen.problem.names, *more]
             notes = [*notes, f"These elements join the usual features: {', '.join(more)}."]
             chosen = self._select(release, view, target, where, features, transform)[1]
-        model = self.train(
-            view,
-            FORMULA,
-            target,
-            where,
-            features=features,
-            name=name,
-            seed=seed,
-            transform=transform,
-            settings=settings,
-            release=release,
-            progress=progress,
-        )
-        problem, rows, recipe = chosen.problem, chosen.rows, Recipe(FORMULA, seed, settings)
+        problem, rows = chosen.problem, chosen.rows
+        recipe = FormulaRecipe(seed=seed, settings=settings)
+        name = name or default_name(chosen, recipe, target, where, features, transform)
+        model = self._train(store, chosen, recipe, name, "heat", progress)
         folds = scoring_splits(rows, Dataset.of(problem, rows), "heat", seed)
         tried = trial(recipe, problem, rows, folds, progress)
         result = describe(model, discovery_of(recipe.fit(problem, rows, False)), rows, tried)
@@ -89,6 +78,8 @@ def _left_out(counts: Mapping[str, int]) -> list[str]:
 
 def _other_elements(chosen: "Selection", wanted: bool) -> list[str]:
     """A task lists its paper's elements, and these tests may vary others. Not the balance."""
+    from sccdb.schemas.common import ELEMENTS
+
     problem, analyses = chosen.problem, chosen.rows.filter(ELEMENTS).astype(float)
     if chosen.view_sql or not (wanted or set(problem.names) & set(ELEMENTS)):
         return []

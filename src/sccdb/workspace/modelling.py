@@ -78,6 +78,11 @@ def list_models(folders: Sequence[Path] = ()) -> "pd.DataFrame":
     return listing.astype({"rows": "Int64", "heats": "Int64"})
 
 
+def check_seed(seed: int) -> None:
+    if not 0 <= seed < 2**31 - 1:
+        raise UsageError(f"A seed lies between 0 and {2**31 - 2}.")
+
+
 def recipe_for(
     problem: "Problem",
     model: str | None = None,
@@ -123,13 +128,11 @@ class Modelling(Store):
         `validate=False` skips the scores on the card; the interval is calibrated either way.
         With `release`, a version, path or URL, the rows and the folds are that release's.
         """
-        from sccdb.workspace.conditions import save_imputers
-        from sccdb.zoo import card, folds, leaderboard, validation
+        from sccdb.zoo import folds
 
         if model and is_curve(model):
             raise UsageError(f"{model} needs no training. Run: scc predict {model} FILE")
-        if not 0 <= seed < 2**31 - 1:
-            raise UsageError(f"A seed lies between 0 and {2**31 - 2}.")
+        check_seed(seed)
         folds.check_hold_out(hold_out)
         if hold_out != "heat" and not validate:
             raise UsageError("--hold-out asks for a score, and --no-validate for none. Choose one.")
@@ -147,17 +150,29 @@ class Modelling(Store):
                 show(f"{step}: tuning, trial {done} of {total}")
 
             tuner = Tuner(trials, cluster, self.cache_dir / "tuning", report)
-        choices = (where, features and list(features), transform, settings, tuner and ["tuned"])
         store, chosen = self._select(release, view, target, where, features, transform)
-        frozen = (chosen.release["sha256"],) if chosen.release else ()
-        problem, rows = chosen.problem, chosen.rows
-        recipe = recipe_for(problem, model, seed, settings, tuner)
-        unusual = recipe.model if recipe.model != recipe_for(problem).model else None
-        path = self._destination(name or _default_name(view, target, unusual, choices + frozen))
+        recipe = recipe_for(chosen.problem, model, seed, settings, tuner)
+        name = name or default_name(chosen, recipe, target, where, features, transform)
+        return self._train(store, chosen, recipe, name, hold_out if validate else None, progress)
+
+    def _train(
+        self,
+        store: Store,
+        chosen: "Selection",
+        recipe: "Recipe",
+        name: str,
+        hold_out: str | None,
+        progress: Callable[[str], None],
+    ) -> "Predictor":
+        """Score unless `hold_out` is None, fit and save. `chosen` loses the rows left unused."""
+        from sccdb.workspace.conditions import save_imputers
+        from sccdb.zoo import card, leaderboard, validation
+
+        problem, rows, path = chosen.problem, chosen.rows, self._destination(name)
         chosen.require_enough()
         # A model that cannot learn from bounds is still scored and calibrated against them.
         levels, ways = [] if problem.yes_no else leaderboard.LEVELS, {}
-        if validate:
+        if hold_out:
             ways = validation.held_out_by_way(recipe, problem, rows, hold_out, progress, levels)
         progress("Fitting to all rows")
         trained = recipe.fit(problem, rows)
@@ -165,14 +180,15 @@ class Modelling(Store):
             chosen.leave_out(chosen.bounded, f"a bound, which {recipe.model} cannot use")
         trained.card = {
             "name": path.name,
-            "view": view,
+            "view": chosen.view,
             "simulated": chosen.simulated,
             "scores": {
                 way: validation.card_scores(recipe.model, problem, rows, found)
                 for way, found in ways.items()
             },
             **card.describe(trained, chosen.rows),
-            "tuned": tuner is not None,
+            "tests_sha256": card.tests_digest(problem, rows),
+            "tuned": recipe.tuner is not None,
             "sql": chosen.sql,
             "view_sql": chosen.view_sql,
             "sources": sorted(set(chosen.rows["source_id"])),
@@ -237,11 +253,19 @@ class Modelling(Store):
         return path
 
 
-def _default_name(
-    view: str, target: str | None, model: str | None, choices: tuple[Any, ...]
+def default_name(
+    chosen: "Selection",
+    recipe: "Recipe",
+    target: str | None,
+    where: str | None,
+    features: Sequence[str] | None,
+    transform: str | None,
 ) -> str:
     """Only the same request gets the same name, so a variant never replaces the full model."""
-    parts = [view, target, model]
+    unusual = recipe.model if recipe.model != recipe_for(chosen.problem).model else None
+    parts = [chosen.view, target, unusual]
+    choices: list[Any] = [where, features and list(features), transform, recipe.settings]
+    choices += [recipe.tuner and ["tuned"], *([chosen.release["sha256"]] if chosen.release else [])]
     if any(choices):
         parts.append(hashlib.sha256(repr([c or None for c in choices]).encode()).hexdigest()[:6])
     return re.sub(r"[^\w.-]+", "_", "-".join(part for part in parts if isinstance(part, str)))

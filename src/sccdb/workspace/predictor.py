@@ -14,6 +14,7 @@ from sccdb.physics.strength import time_to_failure_h
 from sccdb.schemas import Kind
 from sccdb.workspace.conditions import Conditions, headers_found, inexact, read_conditions
 from sccdb.workspace.known import match_heats
+from sccdb.workspace.selection import BOOKKEEPING
 from sccdb.zoo import card, folder
 from sccdb.zoo.dataset import labels, numbers
 from sccdb.zoo.model import INTERVAL, Model, quantile_columns
@@ -139,11 +140,11 @@ class Predictor:
             } | {"constants": constants}
 
         conditions = self.read(rows, sheet=sheet, **options(theirs - ours))
-        table, tests, warnings = conditions.rows, None, summarise(conditions.warnings)
+        table, tests, warnings = conditions.rows, None, self._warnings(conditions)
         if known is not None:
             measured = self.read(known, results=True, **options(ours - theirs))
             table, tests = match_heats(self.problem, table, measured.rows)
-            warnings += summarise(measured.warnings)
+            warnings += self._warnings(measured)
             if unused := len(measured.rows) - len(tests):
                 warnings.append(
                     f"Not used: {unused} of {len(measured.rows)} known tests, whose heat is in no "
@@ -196,18 +197,29 @@ class Predictor:
     def _refuse_blanks(self, conditions: Conditions, what: str) -> None:
         rows, faults = conditions.rows, []
         for name in self.core.required:
-            if len(blank := np.flatnonzero(rows[name].isna())):
+            by_reason: dict[str | None, list[int]] = {}
+            declared = name in self.problem.kind.columns
+            for row in np.flatnonzero(rows[name].isna()).tolist():
+                why = conditions.why_blank(name, row) if declared else "not a plain value"
+                by_reason.setdefault(why, []).append(row)
+            for why, blank in by_reason.items():
                 where = ", ".join(map(str, rows.index[blank[:_ROWS_NAMED]]))
                 where += f" and {len(blank) - _ROWS_NAMED} more" * (len(blank) > _ROWS_NAMED)
-                declared = name in self.problem.kind.columns
-                why = conditions.why_blank(name, int(blank[0])) if declared else "not a plain value"
                 faults.append(f"  {name} is missing in row {where}" + f" ({why})" * bool(why))
         if faults:
             head = f"{self.name} will not guess these inputs of the {what}:"
             fix = (
                 "Add them to the table, or give one value for all rows: --set 'column=VALUE UNIT'."
             )
-            raise DataError("\n".join([head, *faults, fix]))
+            raise DataError("\n".join([head, *faults, *self._warnings(conditions), fix]))
+
+    def _warnings(self, conditions: Conditions) -> list[str]:
+        """The reader's, and the headers that mean nothing to it or to this model."""
+        understood = {*self.problem.kind.columns, *self.problem.names, self.problem.target.name}
+        understood = {name.lower() for name in (*understood, *BOOKKEEPING)}
+        unread = [repr(name) for name in conditions.rows if str(name).lower() not in understood]
+        note = f"Not read: {', '.join(unread)}. Name a header with --column 'HEADER=column'."
+        return summarise(conditions.warnings) + [note] * bool(unread)
 
     def assumptions(self, conditions: Conditions) -> tuple[list[str], np.ndarray]:
         """Each row's assumptions in words, and which of its features are themselves imputed."""

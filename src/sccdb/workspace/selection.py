@@ -19,8 +19,11 @@ from sccdb.zoo.problem import Problem, Variable
 from sccdb.zoo.published import curves_for
 
 FEWEST_ROWS, FEWEST_HEATS, FEWEST_HEATS_OF_EACH = 20, 5, 3
-_IDENTITY = ("record_id", "source_id", "heat_id", "fold_group")
-_BOOKKEEPING = (*_IDENTITY, "simulated", "ruling", "ruling_reason")
+BOOKKEEPING = (
+    *("record_id", "source_id", "heat_id", "fold_group", "simulated"),
+    *("ruling", "ruling_reason", "imputed_columns", "inexact_columns"),
+)
+"""What the rows of a view carry besides their kind's columns."""
 _DECLARATION = re.compile(r"(?i)--\s*(target|features|transform)\s*:(.*)")
 _SAME_ORDER = 0.999
 
@@ -83,6 +86,8 @@ class Selection:
                     f"These published curves apply and need no training: {', '.join(curves)}. "
                     f"Run: scc predict {curves[0]} FILE"
                 )
+        if self.rows.empty and not self.left_out:
+            lines.append("`scc sources` lists the catalogue, and `scc ingest` adds tests.")
         return "\n".join(lines + [left_out(self.left_out)] * bool(self.left_out))
 
 
@@ -105,8 +110,8 @@ def select(
             f"There is no view {view!r} to train on. Choose from: "
             f"{', '.join([*TASKS, *KINDS, *own])}."
         )
-    query = f"SELECT * FROM {view.lower() if built_in else sql.name(view)}"
-    query += f" WHERE ({where}\n)" if where and "--" in where else f" WHERE ({where})" * bool(where)
+    only = f" WHERE ({where}\n)" if where and "--" in where else f" WHERE ({where})" * bool(where)
+    query = f"SELECT * FROM {view.lower() if built_in else sql.name(view)}{only}"
     shown = store.query(query)
     if built_in:
         kind, rows, computed = TASKS[name][0] if name in TASKS else KINDS[name], shown, set[str]()
@@ -131,10 +136,11 @@ def select(
     problem = Problem(variable, scale, (), kind.name, task.name if task else None)
     selection = Selection(view, query, text, problem, rows, schema == "simulated")
     if own_task:
+        # The tests that `where` asks for, before the task's exclusions.
+        asked = f"SELECT record_id FROM {schema}.{kind.name} AS {name}{only}"
         reasons = store.query(
-            f"SELECT reason, count(*) AS tests FROM {schema}.left_out WHERE task = ?"
-            " GROUP BY reason ORDER BY tests DESC, reason",
-            [name],
+            f"SELECT reason, count(*) AS tests FROM {schema}.left_out WHERE task = {sql.text(name)}"
+            f" AND record_id IN ({asked}) GROUP BY reason ORDER BY tests DESC, reason"
         )
         selection.left_out |= zip(reasons["reason"], reasons["tests"].tolist(), strict=True)
     _keep_learnable(selection, shown)
@@ -216,7 +222,7 @@ def _check_column(
     view: str, name: str, shown: pd.DataFrame, kind: Kind, computed: set[str]
 ) -> None:
     if name not in shown:
-        raise UsageError(f"{view} has no column {name!r}.")
+        raise UsageError(f"{view} has no column {name!r}. See `scc columns {kind.name}`.")
     if name in computed and name in kind.columns:
         raise UsageError(f"{view} changes the meaning of {name}. Give its column another name.")
 
@@ -327,7 +333,7 @@ def _leak(name: str, kind: Kind, rows: pd.DataFrame, target: str, tainted: set[s
             return "is the target"
         restated = target not in kind.columns and _same_order(rows, name, target)
         return f"is {target} on another scale" if restated else f"is computed from {target}"
-    if name in _BOOKKEEPING or name.endswith("_columns"):
+    if name in BOOKKEEPING or name.endswith("_columns"):
         return "identifies a test, and does not describe it"
     if name in kind.columns:
         after = kind.columns[name].role in ("result", "aftermath")

@@ -13,6 +13,7 @@ from typing import Any
 import pandas as pd
 
 from sccdb.zoo.dataset import Dataset
+from sccdb.zoo.problem import Problem
 from sccdb.zoo.scores import scale_in_words
 from sccdb.zoo.trained import TrainedModel
 
@@ -55,8 +56,6 @@ def describe(model: TrainedModel, rows: pd.DataFrame) -> Card:
     """The part of a card that a model and its training rows determine."""
     problem, estimator = model.problem, model.estimator
     data = Dataset.of(problem, rows, model.scale)
-    table = data.x.assign(_value=data.value, _bound=data.bound, _group=data.fold_group)
-    text = table.to_csv(index=False, lineterminator="\n")
     return {
         "model": model.name,
         "description": (inspect.getdoc(estimator) or "").partition("\n")[0],
@@ -68,7 +67,7 @@ def describe(model: TrainedModel, rows: pd.DataFrame) -> Card:
         "bounds": int((~data.exact).sum()),
         "heats": len(set(data.heat)),
         "fold_groups": len(set(data.fold_group)),
-        "rows_sha256": hashlib.sha256(text.encode()).hexdigest(),
+        "rows_sha256": _digest(data.x, data),
         "features": [
             {
                 "name": feature.name,
@@ -85,6 +84,21 @@ def describe(model: TrainedModel, rows: pd.DataFrame) -> Card:
         "seed": estimator.seed,
         "versions": _versions(f"{_LIBRARIES} {_YES_NO_LIBRARIES * problem.yes_no}"),
     } | (_describe_classifier(estimator, data) if problem.yes_no else {})
+
+
+def tests_digest(problem: Problem, rows: pd.DataFrame) -> str:
+    """The same for two models only if they were scored on the same tests, whatever they read.
+
+    Every stored input counts, so a correction to any of them tells the two apart.
+    """
+    inputs = [name for name, column in problem.kind.columns.items() if column.role == "input"]
+    stated = rows.filter(["record_id", *inputs]).dropna(axis=1, how="all")
+    return _digest(stated, Dataset.of(problem, rows))
+
+
+def _digest(columns: pd.DataFrame, data: Dataset) -> str:
+    table = columns.assign(_value=data.value, _bound=data.bound, _group=data.fold_group)
+    return hashlib.sha256(table.to_csv(index=False, lineterminator="\n").encode()).hexdigest()
 
 
 def _describe_classifier(classifier: Any, data: Dataset) -> Card:

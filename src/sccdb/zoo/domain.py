@@ -13,19 +13,21 @@ from sccdb.zoo.dataset import Dataset, Labels, feature_frame, labels, numbers
 from sccdb.zoo.encoding import Encoder
 from sccdb.zoo.estimator import read_json, write_json
 from sccdb.zoo.problem import Problem
+from sccdb.zoo.threads import runs
 
 Reasons = list[list[str]]
 """For each row, why it is out of domain."""
 
 # No model reads these, yet none should be trusted on a kind of metal or water that it never saw.
-_CONTEXT = ("alloy_family", "reactor_water")
+_CONTEXT = ("alloy_family", "reactor_water", "alloy")
+_CHROMIUM = "cr_wt_pct"
 _IRRADIATION = ("dose_dpa", "fluence_n_cm2")
 # In standard deviations. Halfway between two tested levels is 1, and is not far.
 _NEVER_FAR = 1.5
 # A feature left blank in this share of the training rows is allowed for by the calibration.
 _USUAL_BLANKS = 0.1
 _SAMPLE = 1000
-_CHUNK = 500
+_CHUNK = 64
 
 
 def outside(
@@ -96,12 +98,21 @@ class Domain:
             [name for name in problem.kind.essential if name in rows and rows[name].isna().all()],
         )
 
-    def check(self, rows: pd.DataFrame, ignored: Sequence[str] = ()) -> tuple[Reasons, Floats]:
-        """Why each row is out of domain, and the standard deviation to add for it.
+    def check(
+        self,
+        rows: pd.DataFrame,
+        guessed: Floats | float = 0.0,
+        ignored: Sequence[str] = (),
+        widens: bool = False,
+    ) -> tuple[Reasons, Floats]:
+        """Why each row is out of domain, and the standard deviation to add for all its doubts.
 
-        A blank in an `ignored` feature does not count, though a strange value there does.
+        `guessed` is the share of a blank's variance that each stated value carries. A blank in an
+        `ignored` feature does not count, though a strange value there does. A model that `widens`
+        allows for distance from the training rows by itself.
         """
         x = feature_frame(self.problem, rows)
+        rows = self._without_analysed_names(rows)
         reasons = outside(rows, self.ranges, self.terms, "the training rows'")
         for name in (name for name in self.unseen if name in rows):
             for i in np.flatnonzero(rows[name].notna()).tolist():
@@ -117,18 +128,25 @@ class Domain:
                 found.append(f"{blanks[i]} of {x.shape[1]} inputs are blank")
         excess = np.hypot(self._excess(x), np.clip(distance - 1, 0, 1) / 2)
         flagged = np.array([bool(found) for found in reasons], dtype=bool)
-        return reasons, self.deviation * flagged * np.maximum(excess, 0.1)
+        missing = (x.isna().to_numpy(float) + guessed) * ~x.columns.isin(ignored)
+        unknown = np.sqrt(np.minimum(missing @ self.stakes, 1))
+        remote = flagged * np.maximum(excess, 0.1) * (not widens)
+        return reasons, self.deviation * np.linalg.norm(
+            [unknown, self._strange(rows), remote], axis=0
+        )
 
-    def strange(self, rows: pd.DataFrame) -> Floats:
-        """The standard deviation to add for a metal, water or dose that no feature describes."""
+    def _without_analysed_names(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Where the model reads a row's chromium, a new name for its alloy is no fault."""
+        if "alloy" in self.problem.names or _CHROMIUM not in self.ranges:
+            return rows
+        unanalysed = np.isnan(numbers(rows, _CHROMIUM))
+        return rows.assign(alloy=np.where(unanalysed, labels(rows, "alloy"), ""))
+
+    def _strange(self, rows: pd.DataFrame) -> Floats:
+        """1 for a metal, water or dose that no feature describes."""
         names = self.problem.names
         ranges = {name: span for name, span in self.ranges.items() if name not in names}
-        reasons = outside(rows, ranges, self.terms, "")
-        return self.deviation * np.array([bool(found) for found in reasons], dtype=float)
-
-    def unknown(self, missing: Floats) -> Floats:
-        """The standard deviation to add, given how far each feature of each row is unknown."""
-        return self.deviation * np.sqrt(np.minimum(missing @ self.stakes, 1))
+        return np.array([bool(found) for found in outside(rows, ranges, self.terms, "")], float)
 
     def _excess(self, x: pd.DataFrame) -> Floats:
         """How far outside the ranges, in widths of each range."""
@@ -160,21 +178,25 @@ class Domain:
         return cls(problem, points=np.load(folder / "domain.npy", allow_pickle=False), **state)
 
 
-def _distances(queries: Floats, points: Floats) -> Floats:
-    """Over the terms that each query states."""
+def _nearest(
+    queries: Floats, points: Floats, groups: tuple[Labels, Labels] | None = None
+) -> Floats:
+    """The distance over the terms that each query states; with `groups`, to another group."""
     stated, filled = ~np.isnan(queries), np.nan_to_num(queries)
-    squares = (filled**2).sum(axis=1)[:, None] - 2 * filled @ points.T + stated @ (points**2).T
-    return np.sqrt(np.maximum(squares, 0))
+    left, right = np.hstack([-2 * filled, stated]), np.vstack([points.T, points.T**2])
 
+    def least(rows: slice) -> Floats:
+        squares = left[rows] @ right
+        if groups:
+            squares[groups[0][rows, None] == groups[1]] = np.inf
+        return squares.min(axis=1)
 
-def _nearest(queries: Floats, points: Floats) -> Floats:
-    chunks = np.array_split(queries, len(queries) // _CHUNK + 1)
-    return np.concatenate([_distances(chunk, points).min(axis=1) for chunk in chunks])
+    squares = np.concatenate([least(rows) for rows in runs(len(queries), _CHUNK)])
+    return np.sqrt(np.maximum(squares + (filled**2).sum(axis=1), 0))
 
 
 def _reach(points: Floats, groups: Labels) -> float:
     codes = pd.factorize(groups)[0]
     sample = slice(None, None, len(points) // _SAMPLE + 1)
-    distances = _distances(points[sample], points)
-    distances[codes[sample, None] == codes] = np.inf
-    return max(float(np.quantile(distances.min(axis=1), 0.95)), _NEVER_FAR)
+    distances = _nearest(points[sample], points, (codes[sample], codes))
+    return max(float(np.quantile(distances, 0.95)), _NEVER_FAR)

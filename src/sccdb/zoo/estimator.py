@@ -39,6 +39,8 @@ class Estimator(ABC):
     """Its quantiles stand as they are. If not, they are calibrated by refitting without heats."""
     widens: ClassVar[bool] = False
     """Its own spread grows away from the training rows, so none is added out of domain."""
+    one_core: ClassVar[bool] = False
+    """A fit is brief and leaves the other cores idle, so calibration runs several at once."""
 
     def __init__(
         self, problem: Problem, seed: int = 0, settings: Mapping[str, Any] | None = None

@@ -16,10 +16,11 @@ from sccdb.zoo.dataset import Dataset, Known, feature_frame, labels, team
 from sccdb.zoo.distribution import Distribution
 from sccdb.zoo.domain import Domain
 from sccdb.zoo.estimator import Estimator, read_json, write_json
-from sccdb.zoo.folds import splits
+from sccdb.zoo.folds import Split, splits
 from sccdb.zoo.model import INTERVAL, Model, domain_columns, quantile_columns
 from sccdb.zoo.problem import Problem
 from sccdb.zoo.scale import Scale
+from sccdb.zoo.threads import side_by_side
 
 if TYPE_CHECKING:
     from sccdb.zoo.tuning.search import Tuner
@@ -59,11 +60,20 @@ class Recipe:
 
 def _calibrate(like: Estimator, data: Dataset) -> Calibration:
     errors = np.empty(len(data))
-    for train, test in splits(data, "heat", seed=like.seed):
+
+    def hold_out(split: Split) -> None:
+        train, test = split
         estimator = type(like)(like.problem, like.seed, like.settings)
         estimator.fit(data.take(train[data.exact[train] | like.uses_bounds]))
         predicted = estimator.predict(data.take(test).x)
         errors[test] = (data.y[test] - predicted.median) / predicted.spread
+
+    folds = splits(data, "heat", seed=like.seed)
+    if like.one_core:
+        side_by_side(hold_out, folds)
+    else:
+        for split in folds:
+            hold_out(split)
     # A bound on the far side of the prediction shows an error at least that large.
     telling = data.exact | (errors * data.bound > 0)
     return Calibration.fit(errors[telling], data.fold_group[telling])
@@ -112,16 +122,12 @@ class TrainedModel(Model):
     ) -> pd.DataFrame:
         levels = INTERVAL | quantile_columns(quantiles)
         x = feature_frame(self.problem, rows)
-        ignored = self.estimator.ignored()
-        reasons, remote = self.domain.check(rows, ignored)
-        for caution, where in self.estimator.cautions(x).items():
+        own, guessed = self.estimator, 0.0 if imputed is None else _IMPUTED * imputed
+        reasons, doubt = self.domain.check(rows, guessed, own.ignored(), own.widens)
+        for caution, where in own.cautions(x).items():
             for i in np.flatnonzero(where):
                 reasons[i].insert(0, caution)
-        missing = x.isna().to_numpy(float) + (0 if imputed is None else _IMPUTED * imputed)
-        missing *= ~x.columns.isin(ignored)
-        doubts = [self.domain.unknown(missing), self.domain.strange(rows)]
-        doubts += [] if self.estimator.widens else [remote]
-        predicted = Widened(self._distribution(x, rows, known), np.linalg.norm(doubts, axis=0))
+        predicted = Widened(self._distribution(x, rows, known), doubt)
         values = {
             name: np.clip(self.scale.inverse(predicted.quantile(level)), *self.limits)
             for name, level in levels.items()

@@ -9,7 +9,8 @@ import numpy as np
 
 from sccdb.physics.base import Floats, Mask
 from sccdb.zoo.dataset import Labels
-from sccdb.zoo.folds import group_splits
+from sccdb.zoo.discovery.tree_shap import interactions
+from sccdb.zoo.folds import by_fold, group_splits
 
 SIGMAS = 3
 _COMMON = {"colsample_bynode": 0.5, "max_bin": 32, "nthread": 1, "base_score": 0.0}
@@ -106,7 +107,8 @@ class Boosting:
     def screen(self, names: Sequence[str]) -> tuple[Floats, Mask]:
         """Each row's error when it is held out but its heat is not, and those beyond 3σ."""
         x, errors = self._matrix(names), np.empty(len(self.y))
-        for train, test in group_splits(np.arange(len(x)), _SCREENING_FOLDS, self.seed):
+        turn = np.argsort(np.random.default_rng(self.seed).permutation(len(x)))
+        for train, test in by_fold(turn % _SCREENING_FOLDS):
             trees = _Trees(x[train], self.y[train], _CLOSE, self.seed)
             errors[test] = self.y[test] - trees.centre - trees.answer(x[test])
         return errors, np.abs(errors - errors.mean()) > SIGMAS * errors.std()
@@ -123,9 +125,9 @@ class Boosting:
             straight[:, names.index(name)] = values - values[train].mean()
         straight *= np.linalg.lstsq(straight[train], self.y[train])[0]
         trees = _Trees(x[train], (self.y - straight.sum(axis=1))[train], _CLOSEST, self.seed)
-        pairs = trees.answer(x[rows], pred_interactions=True)
-        whole = pairs[:, :-1, :-1] + straight[rows, None] * np.eye(len(names))
-        return Shap(names, rows, whole, trees.centre + pairs[0, -1, -1])
+        pairs, base = interactions(trees.booster, x[rows], int(_CLOSEST[0]["max_depth"]))
+        whole = trees.size * pairs + straight[rows, None] * np.eye(len(names))
+        return Shap(names, rows, whole, trees.centre + trees.size * base)
 
 
 def best_step(steps: Sequence[Step]) -> Step:

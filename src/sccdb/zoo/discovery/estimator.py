@@ -33,6 +33,7 @@ _HELD = ", so the answer is that at the edge of the training ranges, and is no e
 class Formula(Estimator):
     """A short kinetic equation, found by SHAP, TCLR trees and SISSO."""
 
+    one_core = True
     defaults: ClassVar[dict[str, Any]] = SETTINGS
     can_be_zero: ClassVar[tuple[str, ...]] = ("minimum_gain",)
     at_most: ClassVar[dict[str, float]] = {"constants": 12, "linearity": 1, "minimum_gain": 1}

@@ -4,7 +4,8 @@ Ouyang et al.'s method, as Cao et al. use it (doi:10.20517/jmi.2022.04). Every e
 its range over the whole domain, so one with a pole there is dropped before it is computed.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,19 +14,25 @@ from numpy.typing import NDArray
 from sccdb.physics.base import Floats, Range, quiet
 from sccdb.zoo.discovery.expression import Expression, apply, combination, number
 from sccdb.zoo.discovery.operators import OPERATORS
+from sccdb.zoo.threads import runs, side_by_side
 
 Indices = NDArray[np.intp]
 
 USUAL = ("ln", "ln1p", "sqrt", "square", "reciprocal", "exp", "*", "/", "+", "-")
 _BLOCK = 2**15
 """Values handled at once: few enough to stay in the processor's cache."""
+_BLOCKS_A_THREAD = 64
 _FLAT = 1e-10
 """A column with less than this share of its square sum left is constant, or a copy."""
 _SAME = 1 - 1e-10
+_FUNCTIONS = [operator.apply for operator in OPERATORS.values()]
 
 
 class Space:
-    """Expressions, each a row of `values`. Their trees are built only when asked for."""
+    """Numbered expressions. Their trees are built only when asked for.
+
+    The last rung holds nearly all of them. Its values are worked out as needed, and never stored.
+    """
 
     def __init__(
         self,
@@ -35,7 +42,7 @@ class Space:
     ) -> None:
         """With `units`, only like is added to like, and only a pure number is an exponent."""
         self.names = list(symbols)
-        self.values = np.array([symbols[name] for name in self.names], float)
+        self._stored = np.array([symbols[name] for name in self.names], float)
         self.low, self.high = np.array([ranges[name] for name in self.names], float).T
         # A unit is held as the logarithm of an arbitrary size, so that products add.
         named = [units[name] if units else "" for name in self.names]
@@ -46,7 +53,35 @@ class Space:
         self._expanded = 0
 
     def __len__(self) -> int:
-        return len(self.values)
+        return len(self.operations)
+
+    @quiet
+    def values(self, members: Sequence[int]) -> Floats:
+        """A row for each."""
+        rows = [self._block(slice(member, member + 1)) for member in members]
+        return np.reshape(rows, (len(rows), self._stored.shape[1]))
+
+    @quiet
+    def scan(self, summary: Callable[[Floats], Floats]) -> Floats:
+        """`summary` of every member's values, given a block of rows that it may overwrite."""
+        size, alike = _BLOCK // self._stored.shape[1], np.diff(self._recipes[:, 0], prepend=-2)
+        starts = {*range(0, len(self), max(size, 1)), *np.flatnonzero(alike).tolist()}
+        edges = sorted({*starts, len(self._stored), len(self)})
+        blocks = [slice(*ends) for ends in itertools.pairwise(edges)]
+
+        def summaries(some: slice) -> Floats:
+            return np.concatenate([summary(self._block(block)) for block in blocks[some]])
+
+        return np.concatenate(side_by_side(summaries, runs(len(blocks), _BLOCKS_A_THREAD)))
+
+    def _block(self, members: slice) -> Floats:
+        """They are all stored, or all made by one operator."""
+        if members.start < len(self._stored):
+            return self._stored[members].copy()
+        operator, *arguments = self._recipes[members].T
+        function = _FUNCTIONS[operator[0]]
+        given = [self._stored.take(rows, axis=0) for rows in arguments[: function.nin]]
+        return function(*given, out=given[0])
 
     def expression(self, index: int) -> Expression:
         operator, *arguments = self._recipes[index].tolist()
@@ -76,7 +111,7 @@ class Space:
 
     @quiet
     def _add_rung(self, operators: Sequence[str], most: int | None) -> None:
-        batches = []
+        self._stored = self.scan(lambda values: values)
         parts: list[tuple] = [(self.low, self.high, self.unit, self.operations, self._recipes)]
         for name in operators:
             operator, tried = (
@@ -91,24 +126,11 @@ class Space:
             recipes[:, 0] = list(OPERATORS).index(name)
             recipes[:, 1 : len(kept) + 1] = np.column_stack(kept)
             size = 1 + sum(self.operations[a] for a in kept)
-            batches.append((operator.apply, kept))
             parts.append((low[sound], high[sound], unit[sound], size, recipes))
+        self._expanded = len(self)
         self.low, self.high, self.unit, self.operations, self._recipes = map(
             np.concatenate, zip(*parts, strict=True)
         )
-        old, start = self.values, len(self)
-        self._expanded, self.values = start, np.empty((len(self.low), old.shape[1]))
-        self.values[:start] = old
-        for function, kept in batches:
-            out = self.values[start : start + len(kept[0])]
-            for block in _blocks(out):
-                function(*(old[a[block]] for a in kept), out=out[block])
-            start += len(out)
-
-
-def _blocks(values: Floats) -> Iterator[slice]:
-    step = max(_BLOCK // values.shape[1], 1)
-    return (slice(start, start + step) for start in range(0, len(values), step))
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,25 +146,26 @@ class Fit:
 class Screen:
     """Sure independence screening: members ranked by their correlation with what is unexplained."""
 
-    @quiet
     def __init__(self, space: Space, weights: Floats) -> None:
         self.space, self.share = space, weights / weights.sum()
-        self.mean, self.deviation = space.values @ self.share, np.empty(len(space))
-        for block in _blocks(space.values):
-            centred = space.values[block] - self.mean[block, None]
-            self.deviation[block] = np.sqrt(np.square(centred, out=centred) @ self.share)
+
+        def moments(values: Floats) -> Floats:
+            values -= (mean := values @ self.share)[:, None]
+            return np.column_stack([mean, np.sqrt(np.square(values, out=values) @ self.share)])
+
+        self.mean, self.deviation = space.scan(moments).T
         self.deviation[self.deviation <= np.abs(self.mean) * _FLAT**0.5] = np.inf
 
     def standardised(self, members: Sequence[int]) -> Floats:
         """Their dot products are their weighted correlations."""
         which = list(members)
-        centred = self.space.values[which] - self.mean[which, None]
+        centred = self.space.values(which) - self.mean[which, None]
         return centred / self.deviation[which, None] * np.sqrt(self.share)
 
     def best(self, residual: Floats, count: int, taken: Sequence[int] = ()) -> list[int]:
         """Of members that are the same but for scale and offset, only the simplest."""
         weighted = self.share * (residual - residual @ self.share)
-        score = np.abs(self.space.values @ weighted) / self.deviation
+        score = np.abs(self.space.scan(lambda values: values @ weighted)) / self.deviation
         score = np.round(score / (score.max() or 1), 9)
         reach = min(10 * (count + len(taken)), len(score))
         top = np.argpartition(-score, reach - 1)[:reach]
@@ -203,7 +226,7 @@ def search(
         members = [pool[place] for place in places]
         slopes = np.linalg.lstsq(columns[places].T, target)[0] / screen.deviation[members]
         intercept = centre - slopes @ screen.mean[members]
-        fitted = intercept + slopes @ space.values[members]
+        fitted = intercept + slopes @ space.values(members)
         residual = y - fitted
         parts = [(intercept, number(1)), *zip(slopes, map(space.expression, members), strict=True)]
         error = float(np.sqrt(residual**2 @ screen.share))

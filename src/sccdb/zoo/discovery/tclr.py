@@ -48,7 +48,6 @@ class Leaf:
         return ", ".join(rules) or "all tests"
 
 
-@quiet
 def _correlation(sums: Floats) -> Floats:
     """From sums of 1, z, y, z², y² and zy. NaN where z or y is constant."""
     count, z, y, zz, yy, zy = sums
@@ -57,26 +56,28 @@ def _correlation(sums: Floats) -> Floats:
     return np.where(varies, (zy - z * y / count) / np.sqrt(across * up), np.nan)
 
 
-def _best_split(moments: Floats, columns: Floats, smallest: int) -> tuple[float, int, float]:
-    """The children's linearity, ½|ρ₁ + ρ₂|, with the column and threshold that give it."""
-    order = np.argsort(columns, axis=1, kind="stable")
-    ranked, running = np.take_along_axis(columns, order, 1), moments[:, order].cumsum(axis=2)
-    cuts = np.arange(smallest - 1, columns.shape[1] - smallest)
-    below = running[:, :, cuts]
+def _best_split(moments: Floats, ranked: Floats, smallest: int) -> tuple[float, int, float]:
+    """The children's linearity, ½|ρ₁ + ρ₂|, with the column and threshold that give it.
+
+    `ranked` has each column in rising order, and `moments` the same tests in the same places.
+    """
+    running, first, end = moments.cumsum(axis=2), smallest - 1, ranked.shape[1] - smallest
+    below = running[:, :, first:end]
     linearity = np.abs(_correlation(below) + _correlation(running[:, :, -1:] - below)) / 2
-    linearity[np.isnan(linearity) | (ranked[:, cuts] == ranked[:, cuts + 1])] = -1
-    column, cut = np.unravel_index(linearity.round(9).argmax(), linearity.shape)
-    threshold = ranked[column, cuts[cut] : cuts[cut] + 2].mean()
-    return float(linearity[column, cut]), int(column), float(threshold)
+    linearity[np.isnan(linearity) | (ranked[:, first:end] == ranked[:, smallest : end + 1])] = -1
+    column, cut = divmod(int(linearity.round(9).argmax()), linearity.shape[1])
+    threshold = (ranked[column, first + cut] + ranked[column, smallest + cut]) / 2
+    return float(linearity[column, cut]), column, float(threshold)
 
 
-@quiet
 def _leaf(
-    path: tuple[Split, ...], rows: NDArray[np.intp], z: Floats, y: Floats, rho: float, passed: bool
+    path: tuple[Split, ...], rows: NDArray[np.intp], points: Floats, rho: float, passed: bool
 ) -> Leaf:
-    slope = rho * y.std() / z.std()
-    error = y.std() / z.std() * np.sqrt(np.divide(max(1 - rho**2, 0), len(z) - 2))
-    return Leaf(path, rows, rho, passed, slope, y.mean() - slope * z.mean(), error)
+    centre = points.sum(axis=1) / len(rows)
+    across, up = np.square(points - centre[:, None]).sum(axis=1)
+    ratio = np.sqrt(up / across)
+    error = ratio * np.sqrt(np.divide(max(1 - rho**2, 0), len(rows) - 2))
+    return Leaf(path, rows, rho, passed, rho * ratio, centre[1] - rho * ratio * centre[0], error)
 
 
 def credible(leaves: list[Leaf]) -> list[Leaf]:
@@ -89,6 +90,7 @@ def credible(leaves: list[Leaf]) -> list[Leaf]:
     return [leaf for leaf in passed if low - reach <= leaf.slope <= high + reach]
 
 
+@quiet
 def grow(
     z: Floats,
     y: Floats,
@@ -101,19 +103,24 @@ def grow(
     names, columns = list(symbols), np.array(list(symbols.values()), float)
     u, v = ((values - values.mean()) / (values.std() or 1) for values in (z, y))
     moments = np.array([np.ones_like(u), u, v, u * u, v * v, u * v])
+    points, each = np.array([z, y]), np.arange(len(columns))[:, None]
     leaves = []
-    waiting: list[tuple[tuple[Split, ...], NDArray[np.intp]]] = [((), np.arange(len(y)))]
+    # A node holds its tests in the order of each column, so nothing is sorted twice.
+    waiting: list[tuple[tuple[Split, ...], NDArray[np.intp]]]
+    waiting = [((), np.argsort(columns, axis=1, kind="stable"))]
     while waiting:
-        path, rows = waiting.pop()
-        rho = float(_correlation(moments[:, rows].sum(axis=1)))
+        path, order = waiting.pop()
+        rows = np.sort(order[0])
+        rho = float(_correlation(moments.take(rows, axis=1).sum(axis=1)))
         if abs(rho) < linearity and len(rows) >= 2 * smallest:
-            reached, column, threshold = _best_split(moments[:, rows], columns[:, rows], smallest)
+            reached, column, threshold = _best_split(
+                moments.take(order, axis=1), columns[each, order], smallest
+            )
             if reached - abs(rho) >= gain:
-                above = columns[column, rows] > threshold
-                waiting += [
-                    ((*path, Split(names[column], threshold, side)), rows[above == side])
-                    for side in (True, False)
-                ]
+                above = columns[column].take(order) > threshold
+                for side in (True, False):
+                    split = Split(names[column], threshold, side)
+                    waiting.append(((*path, split), order[above == side].reshape(len(order), -1)))
                 continue
-        leaves.append(_leaf(path, rows, z[rows], y[rows], rho, abs(rho) >= linearity))
+        leaves.append(_leaf(path, rows, points.take(rows, axis=1), rho, abs(rho) >= linearity))
     return leaves

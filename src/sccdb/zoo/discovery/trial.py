@@ -1,7 +1,7 @@
 """Discovery repeated in each fold, beside plain Arrhenius and XGBoost on the same folds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,20 @@ from sccdb.zoo.trained import Recipe, TrainedModel
 from sccdb.zoo.validation import Progress, silent
 
 FORMULA, LAW, XGBOOST = MODELS = ("formula", "arrhenius", "xgboost")
+
+
+@dataclass(frozen=True)
+class FormulaRecipe(Recipe):
+    """For one table. It keeps what it fits, so that a trial can reuse the folds of the card."""
+
+    model: str = FORMULA
+    fitted: dict[bytes, TrainedModel] = field(default_factory=dict)
+
+    def fit(self, problem: Problem, rows: pd.DataFrame, calibrate: bool = True) -> TrainedModel:
+        key = rows.index.to_numpy().tobytes()
+        if calibrate or key not in self.fitted:
+            self.fitted[key] = super().fit(problem, rows, calibrate)
+        return self.fitted[key]
 
 
 def discovery_of(model: TrainedModel) -> Discovery:

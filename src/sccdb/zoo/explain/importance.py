@@ -1,5 +1,6 @@
 """Measures of each feature's influence, besides SHAP."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -14,7 +15,8 @@ from sccdb.zoo.model import Model
 from sccdb.zoo.problem import Problem
 from sccdb.zoo.trained import Recipe, TrainedModel
 
-SHUFFLES = 5
+SHUFFLES, SHUFFLED_ROWS = 5, 10_000
+"""A large table is shuffled less often: just enough to give this many rows."""
 WINDOW = 0.1
 """The index of relative importance looks this share of a feature's range to either side."""
 
@@ -46,12 +48,13 @@ def permutation(
     Values are shuffled among all rows: a fold may hold too few heats to shuffle a composition.
     """
     rng = np.random.default_rng(seed)
-    shuffles = [rng.permutation(len(x)) for _ in range(SHUFFLES)]
+    count = min(SHUFFLES, math.ceil(SHUFFLED_ROWS / len(x)))
+    shuffles = [rng.permutation(len(x)) for _ in range(count)]
     rises, sizes = [], []
     for predict, test in folds:
-        held_out = x.iloc[np.tile(test, SHUFFLES)].reset_index(drop=True)
+        held_out = x.iloc[np.tile(test, count)].reset_index(drop=True)
         donors = x.iloc[np.concatenate([order[test] for order in shuffles])].reset_index(drop=True)
-        truth = np.tile(y[test], SHUFFLES)
+        truth = np.tile(y[test], count)
         variants = [held_out, *(held_out.assign(**{name: donors[name]}) for name in x)]
         errors = np.array([np.abs(predict(variant) - truth).mean() for variant in variants])
         rises.append(errors[1:] - errors[0])

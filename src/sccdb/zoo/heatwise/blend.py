@@ -47,7 +47,7 @@ class Blend:
         kept = thinned(design.heat, MOST_ROWS_FOR_PROCESS, 1, rng)
         kernel = learn_kernel(design[few], evidence[few], laboratories)
         process = Process.fit(kernel, design[kept], evidence[kept])
-        mean, variance = process.held_out(design, group, group[kept])
+        mean, variance = process.held_out(design, group, kept)
 
         target, weight = evidence.reported.copy(), np.ones(len(design))
         weight[kept] = 1 / process.evidence.test_share

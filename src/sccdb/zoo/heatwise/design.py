@@ -1,22 +1,13 @@
 """Tests as arrays: the form in which every part of the model sees them."""
 
-import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 Index = NDArray[np.intp]
-
-Batch = TypeVar("Batch")
-Result = TypeVar("Result")
-
-BATCH = 256
-_MOST_THREADS = 4
 
 
 @dataclass(frozen=True)
@@ -36,10 +27,6 @@ class Design:
 
     def __getitem__(self, rows: Index | slice) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
-
-    def batches(self) -> list[Self]:
-        """Parts small enough to bound the memory of a kernel matrix."""
-        return [self[start : start + BATCH] for start in range(0, max(len(self), 1), BATCH)]
 
     @property
     def inputs(self) -> Array:
@@ -61,11 +48,3 @@ def thinned(heat: Index, most: int, run: int, rng: np.random.Generator) -> Index
     for rows in members(heat):
         turn[rows] = rng.permutation(len(rows)) // run + rng.random()
     return np.sort(np.argsort(turn, kind="stable")[:most])
-
-
-def side_by_side(work: Callable[[Batch], Result], batches: Sequence[Batch]) -> list[Result]:
-    """Threads over whole batches give the same digits on any number of cores; BLAS's would not."""
-    if len(batches) < 2:
-        return [work(batch) for batch in batches]
-    with ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1)) as pool:
-        return list(pool.map(work, batches))

@@ -59,11 +59,14 @@ class Evidence:
     def __getitem__(self, rows: Index) -> Self:
         return type(self)(**{name: values[rows] for name, values in vars(self).items()})
 
+    def noise(self, test_variance: float) -> Array:
+        """The variance of each `value` about the process."""
+        return test_variance * self.test_share + self.vagueness + LEAST_VARIANCE
+
     def precision(self, covariance: Array, test_variance: float) -> tuple[Array, float]:
         """The inverse and log determinant of the covariance of `value`."""
         total = covariance.copy()
-        noise = test_variance * self.test_share + self.vagueness + LEAST_VARIANCE
-        total[np.diag_indices_from(total)] += noise
+        total[np.diag_indices_from(total)] += self.noise(test_variance)
         return invert(total)
 
     def squared_errors(self, precision: Array, test_variance: float) -> Array:

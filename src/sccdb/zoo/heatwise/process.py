@@ -8,9 +8,10 @@ import numpy as np
 from scipy.linalg import LinAlgError
 from scipy.optimize import minimize
 
-from sccdb.zoo.heatwise.design import BATCH, Array, Design, Index, members, side_by_side
-from sccdb.zoo.heatwise.evidence import LEAST_VARIANCE, Evidence
+from sccdb.zoo.heatwise.design import Array, Design, Index, members
+from sccdb.zoo.heatwise.evidence import LEAST_VARIANCE, Evidence, invert
 from sccdb.zoo.heatwise.kernel import Kernel, prior
+from sccdb.zoo.threads import runs, side_by_side
 
 _STEP = 0.3  # of a prior standard deviation: the length of the optimiser's first move
 _REACH = 8.0  # prior standard deviations
@@ -18,6 +19,7 @@ _OUT_OF_REACH = 1e5  # a loss that sends the line search back
 _EVALUATIONS = 10
 _ROWS_SETTLED_TOGETHER = 1200
 _ORDINARY_SHARE = 10.0  # of the test variance: that of a result six deviations out
+_BATCH = 256  # rows: bounds the memory of a kernel matrix
 
 
 def learn_kernel(design: Design, evidence: Evidence, laboratories: bool) -> Kernel:
@@ -32,7 +34,7 @@ def learn_kernel(design: Design, evidence: Evidence, laboratories: bool) -> Kern
         if np.abs(position).max() > _REACH / _STEP:
             return rejected
         kernel = kernel_at(position)
-        covariance, backward = kernel.with_gradient(design, design, np.float32)
+        covariance, backward = kernel.with_gradient(design, np.float32)
         try:
             precision, log_determinant = evidence.precision(covariance, kernel.variances["test"])
         except LinAlgError:  # too little test scatter left to outweigh rounding
@@ -115,46 +117,62 @@ class Process:
         return design.trend @ self.kernel.trend_coefficients(self.design, self.weights)
 
     def mean(self, design: Design) -> Array:
-        weights = self.weights
-        return np.concatenate(
-            side_by_side(lambda batch: self.kernel(batch, self.design) @ weights, design.batches())
-        )
+        return self.kernel.times(design, self.design, self.weights)
 
     def variance(self, design: Design) -> Array:
-        crosses = (self.kernel(batch, self.design) for batch in design.batches())
-        explained = np.concatenate([(k @ self.precision * k).sum(axis=1) for k in crosses])
-        return self.kernel.diagonal(design) - explained + self.test_variance
+        precision = self.precision
+        explained = side_by_side(
+            lambda rows: _quadratic(self.kernel(design[rows], self.design), precision),
+            runs(len(design), _BATCH),
+        )
+        return self.kernel.diagonal(design) - np.concatenate(explained) + self.test_variance
 
     def covariance(self, a: Design, b: Design) -> Array:
         """Between different tests, so without test scatter."""
         towards_b = self.precision @ self.kernel(self.design, b)
         return np.vstack(
             [
-                self.kernel(part, b) - self.kernel(part, self.design) @ towards_b
-                for part in a.batches()
+                self.kernel(a[rows], b) - self.kernel(a[rows], self.design) @ towards_b
+                for rows in runs(len(a), _BATCH)
             ]
         )
 
-    def held_out(self, design: Design, group: Index, own_group: Index) -> tuple[Array, Array]:
+    def held_out(self, design: Design, group: Index, kept: Index) -> tuple[Array, Array]:
         """Each test's mean and variance had its whole group been left out of the process.
 
-        `own_group` gives the group of each test in the process.
+        `kept` gives the places in `design` of the process's own tests.
         """
-        mean, variance = np.empty(len(design)), self.kernel.diagonal(design) + self.test_variance
-        order = np.argsort(group, kind="stable")
-        precision, weights = self.precision, self.weights
+        mean, variance = np.empty(len(design)), self.kernel.diagonal(design)
+        precision, weights, own_group = self.precision, self.weights, group[kept]
+        noise = self.evidence.noise(self.kernel.variances["test"])
+        # For its own tests, the precision already holds the answer.
+        for out in members(own_group):
+            covariance, _ = invert(precision[np.ix_(out, out)])
+            mean[kept[out]] = self.evidence.value[out] - covariance @ weights[out]
+            variance[kept[out]] = np.diag(covariance) - noise[out]
 
         def fill(rows: Index) -> None:
             cross = self.kernel(design[rows], self.design)
-            influence = cross @ precision
             mean[rows] = cross @ weights
-            variance[rows] -= (influence * cross).sum(axis=1)
+            variance[rows] -= _quadratic(cross, precision)
             for part in members(group[rows]):
                 out = np.flatnonzero(own_group == group[rows[part[0]]])
-                lost = influence[np.ix_(part, out)]
+                lost = cross[part] @ precision[out].T
                 undone = np.linalg.solve(precision[np.ix_(out, out)], lost.T).T
                 mean[rows[part]] -= undone @ weights[out]
                 variance[rows[part]] += (undone * lost).sum(axis=1)
 
-        side_by_side(fill, np.split(order, range(BATCH, len(order), BATCH)))
-        return mean, variance
+        order = np.argsort(group, kind="stable")
+        if len(others := order[~np.isin(order, kept)]):
+            side_by_side(fill, [others[rows] for rows in runs(len(others), _BATCH)])
+        return mean, variance + self.test_variance
+
+
+def _quadratic(rows: Array, symmetric: Array) -> Array:
+    """k M k' for each row k. Reading one triangle of M, in blocks, halves the work."""
+    total = np.zeros(len(rows))
+    for block in runs(len(symmetric), _BATCH):
+        product = 2 * (rows[:, : block.start] @ symmetric[: block.start, block])
+        product += rows[:, block] @ symmetric[block, block]
+        total += np.vecdot(product, rows[:, block])
+    return total

@@ -5,6 +5,7 @@ such tests share and nobody recorded. Where laboratories overlap, the expected e
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -26,7 +27,8 @@ class UnnamedLaboratory:
     def fit(cls, process: Process, group: Index, rng: np.random.Generator) -> Self:
         design = process.design
         elsewhere = replace(design, laboratory=np.full(len(design), design.laboratory.max() + 1))
-        effect = process.mean(design) - process.mean(elsewhere)
+        shared = partial(process.kernel.shared_effects, b=design, weights=process.weights)
+        effect = shared(design) - shared(elsewhere)
         forest, by_tree = Forest.grow(
             design.inputs, effect, np.ones(len(design)), group, _ROUNDS, rng
         )
@@ -34,6 +36,8 @@ class UnnamedLaboratory:
         return cls(forest, np.clip(effect @ foretold / (foretold @ foretold + 1e-12), 0, 1))
 
     def effect(self, design: Design) -> Array:
-        return (
-            self.trust * (design.laboratory < 0) * self.forest.predict(design.inputs).mean(axis=1)
-        )
+        effect = np.zeros(len(design))
+        if self.trust:
+            unnamed = design.laboratory < 0
+            effect[unnamed] = self.trust * self.forest.predict(design.inputs[unnamed]).mean(axis=1)
+        return effect

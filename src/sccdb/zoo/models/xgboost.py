@@ -11,6 +11,7 @@ from sccdb.physics.base import Floats
 from sccdb.zoo.dataset import Dataset
 from sccdb.zoo.distribution import Point
 from sccdb.zoo.estimator import Estimator, read_json, write_json
+from sccdb.zoo.threads import xgboost_threads
 
 
 class XGBoost(Estimator):
@@ -47,14 +48,14 @@ class XGBoost(Estimator):
         }
         types = ["c" if name in codes else "q" for name in self.problem.names]
         values = x.assign(**codes)[self.problem.names].to_numpy(float)
-        return xgboost.DMatrix(values, y, feature_types=types, enable_categorical=True)
+        return xgboost.DMatrix(values, y, feature_types=types, enable_categorical=True, nthread=1)
 
     def fit(self, data: Dataset) -> None:
         text = [feature.name for feature in self.problem.features if feature.type == "text"]
         self.levels = {name: sorted(set(data.x[name].dropna())) for name in text}
         # XGBoost makes no split on a target as small as a crack growth rate.
         self.centre, self.spread = float(data.y.mean()), float(data.y.std()) or 1.0
-        parameters = {**self.settings, "seed": self.seed}
+        parameters = {**self.settings, "seed": self.seed, "nthread": xgboost_threads(len(data))}
         rounds = parameters.pop("n_estimators")
         matrix = self.matrix(data.x, (data.y - self.centre) / self.spread)
         self.booster = xgboost.train(parameters, matrix, rounds)

@@ -10,6 +10,7 @@ import numpy as np
 
 from sccdb.physics.base import Floats
 from sccdb.zoo.estimator import read_json, write_json
+from sccdb.zoo.threads import xgboost_threads
 
 
 def _with_both(matrix: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -40,19 +41,21 @@ class Trees:
         parameters = {name: settings.get(name, usual) for name, usual in cls.defaults.items()}
         rounds = parameters.pop("n_estimators")
         parameters |= {"objective": "binary:logistic", "max_bin": 64, "seed": seed}
-        booster = xgboost.train(parameters, xgboost.DMatrix(*_with_both(matrix, y)), rounds)
+        parameters["nthread"] = threads = xgboost_threads(len(y))
+        table = xgboost.DMatrix(*_with_both(matrix, y), nthread=threads)
+        booster = xgboost.train(parameters, table, rounds)
         return cls(bytes(booster.save_raw()))
 
     @cached_property
     def booster(self) -> Any:
         import xgboost
 
-        return xgboost.Booster(model_file=bytearray(self.raw))
+        return xgboost.Booster({"nthread": 1}, model_file=bytearray(self.raw))
 
     def _predict(self, matrix: Floats, **what: bool) -> Floats:
         import xgboost
 
-        return np.asarray(self.booster.predict(xgboost.DMatrix(matrix), **what), float)
+        return np.asarray(self.booster.predict(xgboost.DMatrix(matrix, nthread=1), **what), float)
 
     def log_odds(self, matrix: Floats) -> Floats:
         return self._predict(matrix, output_margin=True)

@@ -69,10 +69,8 @@ class RiskModel(TrainedModel):
             raise UsageError(f"{self.problem.target.name} is a yes or no, and has no quantiles.")
         x = as_analysed(feature_frame(self.problem, rows))
         whole = rows.assign(**{name: x[name].to_numpy() for name in x})
-        reasons, remote = self.domain.check(whole)
-        missing = x.isna().to_numpy(float) + (0 if imputed is None else imputed)
-        doubts = [self.domain.unknown(missing), self.domain.strange(whole), remote]
-        more = _DEVIATION / self.domain.deviation * np.linalg.norm(doubts, axis=0)
+        reasons, doubt = self.domain.check(whole, 0.0 if imputed is None else imputed)
+        more = _DEVIATION / self.domain.deviation * doubt
         own = self.estimator.predict(x)
         values = chances(Normal(own.mean, np.hypot(own.deviation, more)))
         if network := self.estimator.network:

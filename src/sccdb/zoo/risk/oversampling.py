@@ -1,5 +1,6 @@
 """SMOTE-NC, for rows that are trained on and never scored."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -34,13 +35,13 @@ def oversample(
     numeric = [i for i in range(matrix.shape[1]) if not any(i in group for group in nominal)]
     if wanted <= counts[rare] or counts[rare] < 2 or not numeric:
         return Sample(matrix, y, 0.0)
-    from imblearn.over_sampling import SMOTENC
+    from imblearn.over_sampling import SMOTE, SMOTENC
 
     levels = [np.unique(matrix[:, group], axis=0, return_inverse=True) for group in nominal]
-    # SMOTE-NC insists on a nominal column. A constant one changes no distance.
-    coded = np.column_stack([matrix[:, numeric], *(c for _, c in levels), np.zeros(len(y))])
-    sampler = SMOTENC(
-        list(range(len(numeric), coded.shape[1])),
+    coded = np.column_stack([matrix[:, numeric], *(codes for _, codes in levels)])
+    # Without a nominal column SMOTE-NC is plain SMOTE, and its class refuses to run.
+    method = partial(SMOTENC, list(range(len(numeric), coded.shape[1]))) if nominal else SMOTE
+    sampler = method(
         sampling_strategy={rare: wanted},
         k_neighbors=min(_NEIGHBOURS, int(counts[rare]) - 1),
         random_state=seed,

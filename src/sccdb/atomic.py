@@ -18,7 +18,7 @@ def staged(target: Path) -> Iterator[Path]:
     draft, previous = scratch / target.name, scratch / f"{target.name}.previous"
     try:
         yield draft
-        _flush(draft)
+        flush(draft)
         # No system renames one folder over another, so the old one steps aside first.
         if draft.is_dir() and target.is_dir():
             target.replace(previous)
@@ -29,7 +29,8 @@ def staged(target: Path) -> Iterator[Path]:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _flush(path: Path) -> None:
+def flush(path: Path) -> None:
+    """Wait until a file, or all in a folder, is on the disk."""
     for file in path.rglob("*") if path.is_dir() else [path]:
         if file.is_file():
             with file.open("r+b") as handle:

@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
@@ -12,15 +13,15 @@ from typing import Annotated
 
 import typer
 
-from sccdb.cli.shared import say, settings
+from sccdb.cli.shared import printable, say, settings
 from sccdb.errors import SccError, UsageError
 
 _MODULES = (
     *("quickstart", "sources", "template", "data", "calc", "models", "analysis"),
     *("infer", "discover", "release", "report", "serve"),
 )
-# These answer in a blink, which loading all the other commands would lengthen.
-_QUICK = {"query": "data", "why": "data"}
+# These are run over and over, and loading all the other commands would lengthen each run.
+_QUICK = {"query": "data", "why": "data", "ingest": "sources", "validate": "sources"}
 
 
 def application(modules: Sequence[str] = _MODULES) -> typer.Typer:
@@ -76,6 +77,7 @@ def main(arguments: list[str] | None = None) -> None:
         # Windows would otherwise fail on °, µ and √ whenever output is redirected.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    warnings.formatwarning = lambda message, *_, **__: printable(f"warning: {message}\n")
     arguments = _workspace_first(sys.argv[1:] if arguments is None else arguments)
     command = "".join(
         (arguments[2:] if arguments[:1] in (["-w"], ["--workspace"]) else arguments)[:1]

@@ -38,7 +38,8 @@ def init(folder: Annotated[Path | None, typer.Argument(help="By default, here.")
     Example: scc init study
     """
     made = sccdb.init(folder or shared.settings.workspace or ".")
-    say(f"{made.root} is a workspace. Add data with `scc ingest FILE --kind KIND`.")
+    where = "" if made.root == Path.cwd().resolve() else "Go into it with `cd`. "
+    say(f"{made.root} is a workspace. {where}Add data with `scc ingest FILE --kind KIND`.")
 
 
 @app.command("ingest", help=_INGEST)
@@ -163,7 +164,11 @@ def _print(outcome: "Outcome", format: Format, trial: bool, with_mapping: bool) 
     for source in outcome.sources:
         if outcome.ok or source.status == "invalid":
             say(source.summary(trial))
-    if not outcome.ok and any(f.row and f.code in _ROW_FAULTS for f in outcome.findings):
+    errors = [finding for finding in outcome.findings if finding.severity == "error"]
+    some_good = len({(f.file, f.sheet, f.row) for f in errors}) < sum(
+        source.rows_read for source in outcome.sources
+    )
+    if not outcome.ok and some_good and any(f.row and f.code in _ROW_FAULTS for f in errors):
         say("Mend the file, or add --skip-invalid to store the good rows and set the others aside.")
     if not outcome.sources:
         say("There are no sources yet. `scc sources` lists those of the catalogue.")

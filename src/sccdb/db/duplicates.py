@@ -11,59 +11,53 @@ import numpy as np
 import pandas as pd
 
 from sccdb.db import matching, sql, twins
-from sccdb.schemas import Kind
+from sccdb.schemas import Column, Kind
 
 # A review re-plots several tests of a heat; so many matches between two heats are no accident.
 _CONVINCING_MATCHES = 3
 _SCREENS = 3
 
+Screens = dict[str, set[str]]
+"""Columns, each with the sources that compute it."""
 
-def sharing_heats(
-    connection: duckdb.DuckDBPyConnection, schema: str, sources: set[str]
-) -> set[str]:
-    """These sources, and those that have tests on their heats."""
-    found = connection.execute(
-        f"SELECT DISTINCT source_id FROM {schema}.source_heats WHERE heat_id IN"
-        f" (SELECT heat_id FROM {schema}.source_heats WHERE list_contains(?, source_id))",
-        [sorted(sources) or [""]],
+
+def note_change(connection: duckdb.DuckDBPyConnection, schema: str, source_id: str) -> None:
+    """Call it when a source has come and before one goes: its heats will be searched again."""
+    connection.execute(
+        "CREATE TEMP TABLE IF NOT EXISTS changed_heats (heat_id VARCHAR); INSERT INTO changed_heats"
+        f" SELECT heat_id FROM {schema}.source_heats WHERE source_id = {sql.text(source_id)}"
     )
-    return sources | {source for (source,) in found.fetchall()}
 
 
-def update(
-    connection: duckdb.DuckDBPyConnection,
-    schema: str,
-    kind: Kind,
-    new: set[str],
-    affected: set[str],
-) -> None:
-    """After storing the `new` sources. The `affected` ones lost or gained tests on a heat."""
+def update(connection: duckdb.DuckDBPyConnection, schema: str, kind: Kind, new: set[str]) -> None:
+    """After storing the `new` sources, and removing others."""
     insert = f"INSERT INTO {schema}.matches BY NAME SELECT '{kind.name}' AS kind, * FROM"
+    changed = "heat_id IN (FROM changed_heats)"
     connection.execute(
         f"DELETE FROM {schema}.matches WHERE kind = '{kind.name}' AND (twin_source_id NOT IN"
-        f" (SELECT source_id FROM {schema}.sources) OR list_contains($1, twin_source_id)"
-        " OR exact AND list_contains($2, source_id))",
-        [sorted(new) or [""], sorted(affected)],
+        f" (SELECT source_id FROM {schema}.sources) OR list_contains(?, twin_source_id)"
+        f" OR exact AND {changed})",
+        [sorted(new) or [""]],
     )
-    tests = matching.tests_of(schema, kind, sorted(sharing_heats(connection, schema, affected)))
+    filled = connection.execute(f"SELECT DISTINCT column_name FROM {schema}.rules").fetchall()
+    columns = matching.compared(kind, {name for (name,) in filled})
+    tests = f"(FROM {schema}.{kind.name}_tests WHERE {changed})"
     if len(suspects := connection.execute(matching.suspects(tests, kind)).df()):
         connection.register("suspects", suspects)
-        connection.execute(
-            f"{insert} ({matching.exact(tests, schema, kind)}) WHERE list_contains(?, source_id)",
-            [sorted(affected)],
-        )
+        connection.execute(f"{insert} ({matching.exact(tests, schema, kind, columns)})")
     if new and any(column.quantity for column in kind.results):
-        pairs = _candidates(connection, schema, kind, new)
+        screens = _screens(connection, schema, kind, new, columns)
+        pairs = _candidates(connection, schema, kind, new, screens)
         if len(pairs):
             connection.register("pairs", pairs)
-            connection.execute(f"{insert} ({matching.near(schema, kind)})")
+            connection.execute(f"{insert} ({matching.near(schema, kind, columns)})")
     _settle(connection, schema, kind)
 
 
 def _candidates(
-    connection: duckdb.DuckDBPyConnection, schema: str, kind: Kind, new: set[str]
+    connection: duckdb.DuckDBPyConnection, schema: str, kind: Kind, new: set[str], screens: Screens
 ) -> pd.DataFrame:
-    points = partial(_points, connection, schema, kind, _screens(connection, schema, kind, new))
+    points = partial(_points, connection, schema, kind, screens)
     if not (ours := points(new)):
         return pd.DataFrame()
     stored = connection.execute(f"SELECT source_id FROM {schema}.sources").fetchall()
@@ -72,9 +66,13 @@ def _candidates(
 
 
 def _screens(
-    connection: duckdb.DuckDBPyConnection, schema: str, kind: Kind, new: set[str]
-) -> dict[str, set[str]]:
-    """The columns that best tell the new tests apart, each with the sources that compute it.
+    connection: duckdb.DuckDBPyConnection,
+    schema: str,
+    kind: Kind,
+    new: set[str],
+    columns: Sequence[Column],
+) -> Screens:
+    """The columns that best tell the new tests apart.
 
     They only spare the full comparison some work, and so need not be the same in every build.
     """
@@ -84,10 +82,10 @@ def _screens(
     ).fetchall():
         computed.setdefault(name, set()).add(source)
     inputs = [
-        column
-        for name, column in kind.columns.items()
-        if column.role == "input" and column.quantity and name not in kind.defining
+        c for c in columns if c.role == "input" and c.quantity and c.name not in kind.defining
     ]
+    if not inputs:
+        return {}
     tests = matching.tests_of(schema, kind, sorted(new))
     values = ", ".join(f"{matching.coordinate(column)} AS {column.name}" for column in inputs)
     sample = connection.execute(f"SELECT {values} FROM {tests} t LIMIT 2000").df()
@@ -100,7 +98,7 @@ def _points(
     connection: duckdb.DuckDBPyConnection,
     schema: str,
     kind: Kind,
-    screens: dict[str, set[str]],
+    screens: Screens,
     sources: set[str],
     near: Sequence[twins.Points] = (),
 ) -> list[twins.Points]:

@@ -1,6 +1,6 @@
 """The SQL that says whether two records agree."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sccdb.db import sql
 from sccdb.schemas import Column, Kind
@@ -39,8 +39,10 @@ def waived(schema: str, kind: Kind) -> str:
         JOIN {schema}.rules USING (source_id, rule_id) GROUP BY ALL)"""
 
 
-def _compared(kind: Kind) -> list[Column]:
-    return [column for column in kind.columns.values() if column.role != "label"]
+def compared(kind: Kind, filled: Collection[str]) -> list[Column]:
+    """The columns in which tests can differ, if none but the `filled` ones has any value."""
+    columns = kind.columns.values()
+    return [c for c in columns if c.role == "result" or (c.role != "label" and c.name in filled)]
 
 
 def _descriptions(kind: Kind) -> list[str]:
@@ -53,7 +55,7 @@ def _either(results: Sequence[Column], form: str) -> str:
 
 def suspects(tests: str, kind: Kind) -> str:
     """The ids of tests that share their heat, defining conditions and results with another."""
-    results = [column for column in _compared(kind) if column.role == "result"]
+    results = [column for column in kind.columns.values() if column.role == "result"]
     key = ", ".join(["heat_id", *kind.defining, *(column.name for column in kind.results)])
     return f"""
         WITH keyed AS MATERIALIZED (
@@ -63,9 +65,9 @@ def suspects(tests: str, kind: Kind) -> str:
         WHERE key IN (SELECT key FROM keyed GROUP BY key HAVING count(*) > 1)"""
 
 
-def exact(tests: str, schema: str, kind: Kind) -> str:
+def exact(tests: str, schema: str, kind: Kind, columns: Sequence[Column]) -> str:
     """Rows of `matches` for the tests in the table `suspects` that repeat an earlier one."""
-    names = [column.name for column in _compared(kind)] + _descriptions(kind)
+    names = [column.name for column in columns] + _descriptions(kind)
     content = ", ".join(f"if(list_contains(w.names, '{n}'), NULL, t.{n})" for n in names)
     return f"""
         SELECT source_id, record_id, heat_id, first_value(source_id) OVER same AS twin_source_id,
@@ -88,10 +90,9 @@ def _agree(column: Column) -> str:
     return f"(coalesce({same}, true) OR {ours}{' OR decoy' * (column.role == 'result')})"
 
 
-def near(schema: str, kind: Kind) -> str:
+def near(schema: str, kind: Kind, columns: Sequence[Column]) -> str:
     """Rows of `matches` for those in the table `pairs` that agree within tolerance."""
-    compared = _compared(kind)
-    numeric = [column for column in compared if column.role == "result" and column.quantity]
+    numeric = [column for column in columns if column.role == "result" and column.quantity]
     described = " AND ".join(f"coalesce(a.{n} = b.{n}, true)" for n in _descriptions(kind))
     sides = {"source_id": "twin_source_id", "record_id": "twin_id", "heat_id": "twin_heat_id"}
     later = "(a.source_id, a.table_no, a.row) > (b.source_id, b.table_no, b.row)"
@@ -108,4 +109,4 @@ def near(schema: str, kind: Kind) -> str:
         SELECT {ordered}, false AS exact, decoy
         FROM pairs p JOIN paired a ON a.id = p.a JOIN paired b ON b.id = p.b
         WHERE coalesce(a.alloy = b.alloy, true) AND (a.reference <> b.reference OR {described})
-            AND ({_either(numeric, "a.{0} + b.{0}")}) AND {" AND ".join(map(_agree, compared))}"""
+            AND ({_either(numeric, "a.{0} + b.{0}")}) AND {" AND ".join(map(_agree, columns))}"""

@@ -31,6 +31,8 @@ _STRETCH_BITS = 11
 _BLOCK_ROWS = 8192
 
 Pairs = tuple[np.ndarray, np.ndarray]
+Found = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""The ids of pairs, and whether each is a decoy."""
 
 
 @dataclass
@@ -83,7 +85,7 @@ def candidates(new: Sequence[Points], old: Sequence[Points]) -> pd.DataFrame:
     alone would give.
     """
     new, old = ([source.sorted() for source in group] for group in (new, old))
-    found = []
+    found: list[Found] = []
     for number, source in enumerate(new):
         found += _within(source)
         for other in (*new[:number], *old):
@@ -96,7 +98,7 @@ def candidates(new: Sequence[Points], old: Sequence[Points]) -> pd.DataFrame:
     return pairs[a != b].drop_duplicates()
 
 
-def _within(source: Points) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+def _within(source: Points) -> Iterator[Found]:
     cells = _adjacent(source)
     # Of two tests in different cells, only one need look for the other.
     onward = cells[cells >= 0]

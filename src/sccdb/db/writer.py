@@ -2,14 +2,16 @@
 
 import json
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from sccdb.atomic import flush
 from sccdb.db import SCHEMAS, reader, sql, user_views
 from sccdb.db.connection import connect
 from sccdb.db.empty import write_empty
@@ -27,8 +29,13 @@ _MEMORY_LIMIT = "600MB"
 class Draft:
     """A database that nobody else can see yet."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
-        self.connection = connection
+    def __init__(self, opened: Callable[[], duckdb.DuckDBPyConnection]) -> None:
+        self._opened = opened
+
+    @cached_property
+    def connection(self) -> duckdb.DuckDBPyConnection:
+        """Its first use waits until the file is ready."""
+        return self._opened()
 
     def sources(self) -> dict[str, tuple[str, dict[str, str]]]:
         """Each source's fingerprint and what it depends on."""
@@ -70,7 +77,7 @@ class Draft:
     def adding_meanwhile(self, schema: str, source_id: str, rows: Rows) -> Iterator[None]:
         """Store some of a source's rows on another core, while the body computes the rest."""
         with self.connection.cursor() as cursor, ThreadPoolExecutor(1) as aside:
-            added = aside.submit(Draft(cursor)._add_rows, schema, sql.text(source_id), rows)
+            added = aside.submit(Draft(lambda: cursor)._add_rows, schema, sql.text(source_id), rows)
             yield
             added.result()
 
@@ -105,10 +112,10 @@ class Draft:
 class Trial(Draft):
     """A draft that will be thrown away. New tests stay in memory, behind a view."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
-        super().__init__(connection)
+    def __init__(self, opened: Callable[[], duckdb.DuckDBPyConnection]) -> None:
+        # Nothing is committed, so nothing waits for the disk.
+        super().__init__(lambda: opened().begin())
         self._parts: dict[str, list[str]] = {}
-        connection.execute("PRAGMA disable_checkpoint_on_shutdown")
 
     def _list_references(self, schema: str, source_id: str) -> None:
         """No finding needs them."""
@@ -134,10 +141,22 @@ class Trial(Draft):
 
 @contextmanager
 def drafting(path: Path, start_from: Path | None, trial: bool = False) -> Iterator[Draft]:
-    """A database at `path`: a copy of `start_from`, or an empty one."""
-    if start_from:
-        shutil.copyfile(start_from, path)
-    else:
+    """A database at `path`: an empty one, or a copy of `start_from` that is made meanwhile."""
+
+    def prepare() -> None:
+        if start_from:
+            shutil.copyfile(start_from, path)
+        if not trial:
+            # The first commit would otherwise wait for all of the copy to reach the disk.
+            flush(path)
+
+    def opened() -> duckdb.DuckDBPyConnection:
+        ready.result()
+        return connections.enter_context(connect(path, memory_limit=_MEMORY_LIMIT))
+
+    if not start_from:
         write_empty(path)
-    with connect(path, memory_limit=_MEMORY_LIMIT) as connection:
-        yield (Trial if trial else Draft)(connection)
+    with ThreadPoolExecutor(1) as aside, ExitStack() as connections:
+        ready = aside.submit(prepare)
+        yield (Trial if trial else Draft)(opened)
+        ready.result()

@@ -144,7 +144,7 @@ def draft(
     used = {
         s["file"]: None for table in content["tables"] for s in (table, *table.get("joins", ()))
     }
-    content["files"] = [{"name": n, "sha256": descriptors.sha256(reader.paths[n])} for n in used]
+    content["files"] = [{"name": n, "sha256": reader.checksum(n)} for n in used]
     stated = {
         "citation": options.citation,
         "doi": options.doi,

@@ -165,12 +165,12 @@ def _has_numbers(row: Sequence[str]) -> bool:
 
 def _is_row_of_units(row: Sequence[str], kind: Kind) -> bool:
     cells = [cell for cell in row if cell.strip("-")]
+    if _has_numbers(cells):
+        return False
     quantities = {column.quantity for column in kind.columns.values() if column.quantity}
     units = [cell for cell in cells if any(parse_unit(cell[:50], q) for q in quantities)]
     bracketed = all(re.fullmatch(r"\(\D.*\)|\[\D.*\]", cell) for cell in cells)
-    return not _has_numbers(cells) and (
-        (bracketed and len(cells) > 1) or len(units) * 3 > len(cells) * 2
-    )
+    return (bracketed and len(cells) > 1) or len(units) * 3 > len(cells) * 2
 
 
 def _notes(grid: Grid, body: np.ndarray, header_rows: list[int], width: int) -> list[int]:

@@ -85,7 +85,8 @@ class Records:
         """Where the value's rule passes the test."""
         if name not in self.codes:
             return np.zeros(self.size, bool)
-        return np.array([False, *(bool(test(r)) for r in self.rules[name][1:])])[self.codes[name]]
+        passed = np.array([False, *(bool(test(rule)) for rule in self.rules[name][1:])])
+        return passed.take(self.codes[name]) if passed.any() else np.zeros(self.size, bool)
 
     def bounded(self, name: str, sign: str) -> np.ndarray:
         """Where the value was given as `<` or `>` it."""
@@ -140,7 +141,9 @@ class Records:
         seen: dict[object, int] = {}
         keys = [(rule.origin == "imputed", rule.assumed) for rule in self.rules[name]]
         states = np.array([seen.setdefault(key, len(seen) + 1) for key in keys])
-        return np.where(self.known(name), states[self.codes[name]], 0)
+        return states.astype(np.min_scalar_type(len(seen))).take(self.codes[name]) * self.known(
+            name
+        )
 
     def _traced(self, rule: Rule, index: int) -> Rule:
         inputs = [name for name in rule.inputs if pd.notna(self[name][index])]
@@ -183,13 +186,14 @@ def pattern_ids(size: int, keys: Iterable[np.ndarray]) -> np.ndarray:
     ids, span = np.zeros(size, np.int64), 1
     for key in keys:
         small = key.dtype.kind in "bui" and key.min(initial=0) >= 0
-        codes = key.astype(np.int64) if small else pd.factorize(key)[0] + 1
-        width = int(codes.max(initial=0)) + 1
+        codes = key if small else pd.factorize(key)[0] + 1
+        if (width := int(codes.max(initial=0)) + 1) == codes.min(initial=width - 1) + 1:
+            continue
         if span * width >= 1 << 62:
             ids, distinct = pd.factorize(ids)
             span = len(distinct)
-        ids, span = ids * width + codes, span * width
-    return pd.factorize(ids)[0]
+        ids, span = ids * width + codes.astype(np.int64), span * width
+    return pd.factorize(ids)[0] if span > 1 else ids
 
 
 def groups(rows: np.ndarray, keys: Sequence[np.ndarray]) -> list[np.ndarray]:

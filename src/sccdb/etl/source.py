@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 from sccdb.errors import DataError, UsageError
 from sccdb.etl import citations, files, heats, identity, plots, reading, steps, transcript
 from sccdb.etl.batch import Batch
-from sccdb.etl.descriptor import Descriptor, Sheet, Table
+from sccdb.etl.descriptor import Descriptor, Sheet, Table, sha256
 from sccdb.etl.fields import RawTable
 from sccdb.etl.findings import Finding, Unreadable
 from sccdb.etl.grid import Grid
@@ -51,6 +52,10 @@ class Reader:
     def __init__(self, paths: dict[str, Path]) -> None:
         self.paths = paths
         self._grids: dict[tuple[object, ...], Grid] = {}
+        self._checksum = cache(sha256)
+
+    def checksum(self, name: str) -> str:
+        return self._checksum(self.paths[name])
 
     def grid(self, spec: Sheet) -> Grid:
         path = self.paths[spec.file]

@@ -16,6 +16,7 @@ from sccdb.etl.source import Source, Tests
 Rows = Iterator[tuple[str, pa.Table]]
 """Pieces of tables, by table name, without the source_id that they all share."""
 
+# One of DuckDB's row groups: it stores each block of this size on a core of its own.
 _BLOCK_ROWS = 122_880
 
 
@@ -39,7 +40,7 @@ def test_rows(source: Source) -> Rows:
 
 def raw_rows(source: Source) -> Rows:
     for table in source.tables:
-        yield from _raw_rows(table)
+        yield "raw_rows", pa.concat_tables(_raw_blocks(table))
 
 
 def curation_rows(source: Source) -> Rows:
@@ -120,15 +121,11 @@ def _lineages(
 
 def _tests(tests: Tests, lineage: np.ndarray) -> Rows:
     batch, records = tests.batch, tests.batch.records
-    rows = batch.rows[tests.kept] + 1
-    for start in range(0, records.size, _BLOCK_ROWS):
-        block = slice(start, start + _BLOCK_ROWS)
-        columns = {name: keys.iloc[block] for name, keys in tests.keys.items()}
-        columns |= {"row": rows[block], "lineage_id": lineage[block]}
-        columns["table_no"] = np.full(len(rows[block]), batch.table.number)
-        arrays = {name: pa.array(values, from_pandas=True) for name, values in columns.items()}
-        arrays |= {name: _stored(records, name, block) for name in records.values}
-        yield f"{records.kind.name}_tests", pa.table(arrays)
+    columns = dict(tests.keys.items()) | {"row": batch.rows[tests.kept] + 1, "lineage_id": lineage}
+    columns["table_no"] = np.full(records.size, batch.table.number)
+    arrays = {name: pa.array(values, from_pandas=True) for name, values in columns.items()}
+    table = pa.table(arrays | {name: _stored(records, name) for name in records.values})
+    yield f"{records.kind.name}_tests", pa.Table.from_batches(table.to_batches(_BLOCK_ROWS))
     ids = tests.keys["record_id"]
     for number, joined in batch.joined.items():
         links = pd.DataFrame({"record_id": ids, "table_no": number, "row": joined[tests.kept] + 1})
@@ -140,11 +137,11 @@ def _tests(tests: Tests, lineage: np.ndarray) -> Rows:
         yield "qualifiers", pa.Table.from_pandas(kept, preserve_index=False)
 
 
-def _stored(records: Records, name: str, block: slice) -> pa.Array:
+def _stored(records: Records, name: str) -> pa.Array:
     if records[name].dtype != object:
-        return pa.array(records[name][block], from_pandas=True)
+        return pa.array(records[name], from_pandas=True)
     places, texts = records.distinct(name)
-    return pa.array([*texts, None], pa.string()).take(places[block] % (len(texts) + 1))
+    return pa.DictionaryArray.from_arrays(places, pa.array(texts, pa.string()), mask=places < 0)
 
 
 def _raw_columns(table: RawTable, sha256: str) -> pa.Table:
@@ -166,7 +163,7 @@ def _raw_columns(table: RawTable, sha256: str) -> pa.Table:
     )
 
 
-def _raw_rows(table: RawTable) -> Rows:
+def _raw_blocks(table: RawTable) -> Iterator[pa.Table]:
     grid, width = table.grid, len(table.grid.columns)
     used = np.flatnonzero(grid.filled)
     for start in range(0, len(used), _BLOCK_ROWS):
@@ -184,4 +181,4 @@ def _raw_rows(table: RawTable) -> Rows:
         }
         if grid.places:
             columns["place"] = [grid.places[row] for row in rows]
-        yield "raw_rows", pa.table(columns)
+        yield pa.table(columns)

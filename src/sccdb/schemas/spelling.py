@@ -8,12 +8,13 @@ _LOOK_ALIKES = str.maketrans(
     {"μ": "u", "√": "sqrt", "δ": "delta", "∆": "delta", "σ": "sigma", "κ": "kappa", "%": "pct"}
     | {"α": "alpha", "ε": "epsilon", "ν": "nu", "ω": "ohm", "+": "plus"}
 )
+_SEPARATORS = re.compile(r"[\W_]+")
 
 
 def fold(text: str) -> str:
     """Reduce text to what tells it apart: no case, spacing, punctuation or superscripts."""
     plain = unicodedata.normalize("NFKC", text.replace("º", "")).casefold()
-    return re.sub(r"[\W_]+", "", plain.translate(_LOOK_ALIKES))
+    return _SEPARATORS.sub("", plain.translate(_LOOK_ALIKES))
 
 
 def split(spellings: str) -> tuple[str, ...]:

@@ -82,13 +82,11 @@ class Build:
         )
         self.outcomes: dict[str, SourceOutcome] = {}
         self._touched: set[tuple[str, str]] = set()
-        self._bereft: set[str] = set()
-        """Sources that shared a heat with one that has gone."""
         self._schemas: dict[str, str] = {}
 
     def remove(self, source_id: str) -> None:
         for schema in SCHEMAS:
-            self._bereft |= duplicates.sharing_heats(self.draft.connection, schema, {source_id})
+            duplicates.note_change(self.draft.connection, schema, source_id)
         self._touched |= self.draft.delete(source_id)
 
     def run(self, jobs: list[Job]) -> Outcome:
@@ -96,7 +94,7 @@ class Build:
         for job in sorted(
             jobs, key=lambda job: all(t.kind != "tensile" for t in job.descriptor.tables)
         ):
-            self._store(job, "replaced" if job.source_id in self.draft.sources() else "added")
+            self._store(job)
         if self._outcome().ok and not self.trial:
             self._refresh_dependents({job.source_id: job for job in jobs})
         self._link()
@@ -117,14 +115,15 @@ class Build:
                 earlier = self.outcomes.get(source_id)
                 self._store(job, earlier.status if earlier else "refreshed")
 
-    def _store(self, job: Job, status: Status) -> None:
+    def _store(self, job: Job, status: Status | None = None) -> None:
         self.say(f"Reading {job.source_id}")
         if not job.handed_over:
             job.verify()
         source = sources.parse(job.source_id, job.descriptor, job.reader)
         job.reader = Reader(job.reader.paths)
-        if status != "added":
+        if replaced := job.source_id in self.draft.sources():
             self.remove(job.source_id)
+        status = status or ("replaced" if replaced else "added")
         learned = self.learned(job.source_id)
         if job.handed_over:
             simulated.heed_marks(source)
@@ -153,6 +152,7 @@ class Build:
         self.say(f"Storing {job.source_id}")
         curation = tabulate.curation_rows(source) if kept else ()
         self.draft.add(schema, row, chain(tabulate.test_rows(source), curation))
+        duplicates.note_change(self.draft.connection, schema, job.source_id)
 
     def _link(self) -> None:
         """Find duplicates and regroup heats; either may span sources."""
@@ -160,8 +160,7 @@ class Build:
         connection = self.draft.connection
         for schema, kind in sorted(self._touched):
             new = {source for source, home in self._schemas.items() if home == schema}
-            affected = self._bereft | duplicates.sharing_heats(connection, schema, new)
-            duplicates.update(connection, schema, KINDS[kind], new, affected)
+            duplicates.update(connection, schema, KINDS[kind], new)
         for source_id, schema in self._schemas.items():
             self.outcomes[source_id].findings += [
                 _duplicate(*found) for found in duplicates.unruled(connection, schema, source_id)

@@ -38,9 +38,10 @@ def origin(path: Path) -> str:
 def job_for(
     store: Store, path: Path, kind: Kind, source_id: str | None, options: Options, trial: bool
 ) -> Job:
-    name, checksum = intake.file_name(path), descriptors.sha256(path)
+    name = intake.file_name(path)
     given = {intake.file_name(p): p for p in intake.joined_files(path, options).values()}
     reader = Reader(given | {name: path})
+    checksum = reader.checksum(name)
     sheets, notes = intake.choose_sheets(path, kind, options, reader)
     source_id = folders.checked_id(
         source_id or _default_id(store, path, checksum, kind, sheets, options, trial)

@@ -1,5 +1,6 @@
 """Made-up sources for the tests of releases. Whatever must stay private is spelt with `zz`."""
 
+import hashlib
 import shutil
 
 import numpy as np
@@ -34,6 +35,14 @@ def edit(path, old, new):
     text = path.read_text(encoding="utf-8")
     assert old in text
     path.write_text(text.replace(old, new, 1), encoding="utf-8")
+
+
+def checksums(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {
+        path.relative_to(folder).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()
+        for path in files
+    }
 
 
 def oxidation_rows():

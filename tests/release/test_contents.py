@@ -158,7 +158,7 @@ def test_the_same_sources_in_another_order_give_the_same_bytes(
         shutil.copytree(study.ws.raw_dir / source, ws.raw_dir / source)
         ws.ingest(source)
     again = ws.create_release("1.9")
-    first, second = manifest.checksums(study.made.folder), manifest.checksums(again.folder)
+    first, second = made_up.checksums(study.made.folder), made_up.checksums(again.folder)
     assert {name for name in first if first[name] != second[name]} == set()
     assert again.zip.read_bytes() == study.made.zip.read_bytes()
 
@@ -179,9 +179,9 @@ def test_an_interrupted_run_leaves_nothing(empty_workspace, tmp_path, monkeypatc
     (ws.releases_dir / ".staging-killed" / "1").mkdir(parents=True)
     rename = Path.replace
 
-    def write_one_file(store, jobs, about, earlier, folder, *_):
-        folder.mkdir()
-        (folder / "README.md").touch()
+    def write_one_file(store, jobs, about, earlier, packer, *_):
+        packer.folder.mkdir()
+        (packer.folder / "README.md").touch()
 
     def interrupt_between_the_zip_and_the_folder(path, target):
         if target == ws.releases_dir / "1":

@@ -78,3 +78,42 @@ def test_a_changed_bound_or_range_of_a_condition_is_listed(empty_workspace, tmp_
         ["t:3", "exposure_h", "bound >", "exact"],
     ]
     assert changes.moved == 2
+
+
+def test_unmodelled_cells_terms_and_folds_are_compared(ws, write, scc):
+    made_up.append(ws.root / "scc.toml", made_up.ABOUT)
+    twins, added = ["B,450,300,9,F1", "B,450,300,9,F2"], ["A,400,50,1,F1"] * 3
+    versions = {
+        "1": ["C,500,100,5,F1", "C,550,100,7,F1", "C,600,100,8,", *twins],
+        "2": ["C,500,100,5,F3", "C,550,100,7,", "C,600,100,8,F4", *twins[::-1], *added],
+    }
+    for version, rows in versions.items():
+        path = write("\n".join(["Heat,T (°C),Time (h),Mass gain (mg/dm2),Furnace", *rows]))
+        ws.ingest(path, "oxidation", source="t")
+        _, _, err = scc("release", "allow", "t", "--licence", f"Terms {version}")
+        assert "no citation" in err
+        made = sccdb.open(ws.root).create_release(version)
+        made_up.append(ws.root / "scc.toml", "# CC BY 4.0")
+        made_up.edit(ws.root / "scc.toml", "CC BY 4.0", "CC0-1.0")
+    first, second = (sccdb.load_release(ws.releases_dir / version) for version in versions)
+    changes = sccdb.diff_releases(ws.releases_dir / "1", ws.releases_dir / "2")
+    listed = changes.changed[["record_id", "column_name", "old", "new"]].fillna("")
+    assert listed.to_numpy().tolist() == [
+        ["t:2", "Furnace", "F1", "F3"],
+        ["t:3", "Furnace", "F1", ""],
+        ["t:4", "Furnace", "", "F4"],
+    ]
+    assert changes.moved == 2
+    assert changes.terms[["old", "new"]].to_numpy().tolist() == [
+        ["Terms 1", "Terms 2"],
+        ["CC-BY-4.0", "CC0-1.0"],
+    ]
+    folds = (
+        "select fold from folds where view = 'oxidation' and record_id <= 't:6' order by record_id"
+    )
+    refolded = (first.query(folds) != second.query(folds))["fold"].sum()
+    assert changes.folds.set_index("view").loc["oxidation", "refolded"] == refolded > 0
+    assert "t: its licence changed from Terms 1 to Terms 2" in made.changes
+    assert any("credits nobody for: t." in note for note in made.notes)
+    out = scc("release", "diff", ws.releases_dir / "1", ws.releases_dir / "2", "--format", "csv")[1]
+    assert "terms,,licence,CC-BY-4.0,CC0-1.0," in out and "in another fold" in out

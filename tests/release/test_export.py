@@ -124,6 +124,12 @@ def test_simulated_rows_are_marked_though_the_query_left_the_mark_out(ws, tmp_pa
     assert pd.read_csv(export.files[0])["simulated"].tolist() == marks
 
 
+def test_a_large_csv_keeps_the_order_of_its_query(ws, tmp_path):
+    query = "select i, 'row ' || i as label from range(400000) t(i) order by i desc"
+    ws.export(query, tmp_path / "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv")["i"].tolist() == list(range(400000))[::-1]
+
+
 def test_a_number_that_no_double_holds_goes_into_a_workbook_as_text(ws, tmp_path):
     ws.export("select 9007199254740993 as a, 0.1 as b, 'inf'::double as c", tmp_path / "out.xlsx")
     _, row = openpyxl.load_workbook(tmp_path / "out.xlsx")["rows"].values
@@ -142,6 +148,8 @@ def test_a_failed_export_leaves_the_earlier_file(ws, scc, tmp_path):
         ws.export("from oxidation", tmp_path / "out.txt")
     with pytest.raises(UsageError, match="own files"):
         ws.export("from oxidation", ws.raw_dir / "t" / "t.csv")
+    with pytest.raises(sccdb.DataError, match="Cannot write"):
+        ws.export("from oxidation", path / "under" / "a-file.csv")
     (tmp_path / "release.json").touch()
     with pytest.raises(UsageError, match="inside a release"):
         ws.export("from oxidation", tmp_path / "tables" / "oxidation.csv")

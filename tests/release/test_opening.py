@@ -9,6 +9,7 @@ import zipfile
 
 import duckdb
 import pytest
+from release_helpers import checksums
 
 import sccdb
 from sccdb import DataError, UsageError
@@ -27,7 +28,7 @@ def reseal(folder, **changes):
     described = json.loads((folder / "release.json").read_bytes())
     for name in ("release.json", "SHA256SUMS"):
         (folder / name).unlink()
-    described |= {"files": manifest.checksums(folder)} | changes
+    described |= {"files": checksums(folder)} | changes
     manifest.seal(folder, manifest.Manifest.model_construct(**described))
 
 
@@ -87,7 +88,7 @@ def test_what_is_no_release_is_refused(study, tmp_path):
 def test_a_zip_cannot_write_outside_or_fill_the_disk(copy, tmp_path, monkeypatch):
     escaped = tmp_path / "escaped.parquet"
     names = [f"sources/{'../' * 20}{escaped.as_posix().lstrip('/')}", escaped.as_posix()]
-    reseal(copy, files=manifest.checksums(copy) | dict.fromkeys(names, manifest.digest(b"x")))
+    reseal(copy, files=checksums(copy) | dict.fromkeys(names, manifest.digest(b"x")))
     path = shutil.make_archive(tmp_path / "hostile", "zip", copy)
     with zipfile.ZipFile(path, "a") as zipped:
         for name in names:

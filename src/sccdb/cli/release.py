@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sccdb.cli.shared import Format, FormatOption, print_rows, printable, progress, say, workspace
-from sccdb.workspace.release import diff_releases, verify_release
+from sccdb.workspace.release import UNCITED, diff_releases, verify_release
 from sccdb.workspace.store import NoWorkspace
 
 if TYPE_CHECKING:
@@ -92,8 +92,8 @@ def verify(
 
     Example: scc release verify releases/1.0.0.zip
     """
-    with progress("Verifying"):
-        found = verify_release(_located(path), sha256)
+    with progress("Verifying") as update:
+        found = verify_release(_located(path), sha256, update)
     if format is Format.json:
         print(json.dumps({"ok": found.ok, **asdict(found)}, indent=1, ensure_ascii=False))
     elif format is Format.csv:
@@ -118,8 +118,8 @@ def diff(
 
     Example: scc release diff releases/1.0.0 releases/1.1.0 --format json
     """
-    with progress("Comparing"):
-        changes = diff_releases(_located(earlier), _located(later))
+    with progress("Comparing") as update:
+        changes = diff_releases(_located(earlier), _located(later), update)
     if format is Format.json:
         sys.stdout.writelines(changes.json())
         return
@@ -155,6 +155,10 @@ def allow(
     with progress(f"Marking {source}") as update:
         workspace().allow(source, licence, update)
     say(f"{source} will be in the next release.")
+    if source in workspace().query(UNCITED)["source_id"].tolist():
+        say(
+            f'It has no citation. Add citation = "..." at the top of data/raw/{source}/source.toml.'
+        )
 
 
 @release.command()

@@ -4,6 +4,8 @@ Most record ids are row numbers, so tests are first paired by what they hold: a 
 moved is not a change.
 """
 
+from collections.abc import Sequence
+
 from duckdb import DuckDBPyConnection
 
 from sccdb.schemas import KINDS, Kind
@@ -12,6 +14,8 @@ _ALL_PAIRS = 250_000
 _ROUNDS = 3
 _SAME_TEST = (
     ("record_id", "NOT numbered"),
+    ("record_id, content, written_md5", "true"),
+    ("source_id, content, written_md5", "true"),
     ("record_id, content", "true"),
     ("source_id, content", "true"),
     ("record_id, written_md5", "true"),
@@ -45,7 +49,21 @@ REMOVED = _UNPAIRED.format(
     no_row="'the row is no longer in the source'",
 )
 MOVED = "SELECT count(*) FROM pairs WHERE a_id <> b_id"
-CHANGED = """
+TERMS = """
+    SELECT source_id, column_name, old, new, column_name || ' of ' || source_id AS reason FROM (
+        SELECT source_id, unnest(['licence', 'citation', 'doi']) AS column_name,
+            unnest([x.licence, x.citation, x.doi]) AS old,
+            unnest([y.licence, y.citation, y.doi]) AS new
+        FROM a.sources x JOIN b.sources y USING (source_id)
+    ) WHERE old IS DISTINCT FROM new ORDER BY ALL"""
+FOLDS = """
+    SELECT x.view, count(*) AS tests, count(*) FILTER (x.fold <> y.fold) AS refolded,
+        format('{:,} of the {:,} tests that {} has in both are in another fold',
+            refolded, tests, x.view) AS reason
+    FROM a.folds x JOIN pairs ON x.record_id = a_id
+    JOIN b.folds y ON y.record_id = b_id AND y.view = x.view
+    GROUP BY x.view HAVING refolded > 0 ORDER BY x.view"""
+_CHANGED = """
     WITH was AS (
         SELECT p.* FROM a.provenance p
         SEMI JOIN changes c ON p.record_id = c.a_id AND p.column_name = c.column_name
@@ -58,6 +76,7 @@ CHANGED = """
     SELECT c.kind, b_id AS record_id, a_id AS earlier_record_id, c.source_id,
         c.column_name, old, new,
         CASE
+            WHEN c.unmodelled THEN 'unmodelled'
             WHEN c.column_name IN ('ruling', 'ruling_reason') THEN 'ruling'
             WHEN c.column_name = 'heat_id' THEN 'heat'
             WHEN 'corrected' IN (now.origin, was.origin)
@@ -69,6 +88,10 @@ CHANGED = """
             ELSE 'source'
         END AS cause,
         CASE cause
+            WHEN 'unmodelled' THEN 'an unmodelled cell ' || CASE
+                WHEN old IS NULL THEN 'is new'
+                WHEN new IS NULL THEN 'is now blank, private or modelled'
+                ELSE 'was edited' END
             WHEN 'ruling' THEN coalesce('ruled: ' || ruled, 'the ruling was withdrawn')
             WHEN 'heat' THEN 'its alias, label, composition or reference changed'
             WHEN 'correction' THEN if(
@@ -90,17 +113,21 @@ CHANGED = """
     LEFT JOIN was ON was.record_id = a_id AND was.column_name = c.column_name
     LEFT JOIN now ON now.record_id = b_id AND now.column_name = c.column_name
     -- By default a locator is the file's name, which may change with nothing in it changing.
-    WHERE (c.column_name, was.rule, now.rule) IS DISTINCT FROM ('locator', 'source', 'source')
-    ORDER BY c.source_id, table_no, row, c.column_name"""
+    WHERE c.unmodelled
+        OR (c.column_name, was.rule, now.rule) IS DISTINCT FROM ('locator', 'source', 'source')
+    ORDER BY c.source_id, table_no, row, c.column_name, cause"""
 
 
-def compare(connection: DuckDBPyConnection) -> str:
-    """Pair the tests and find the values that differ. Returns the query that explains those."""
+def compare(connection: DuckDBPyConnection, places: Sequence[str]) -> str:
+    """Pair the tests and find the values that differ. Returns the query that explains those.
+
+    `places` are the headers of unmodelled cells that only say where a row stands.
+    """
     connection.execute("""
-        CREATE TABLE pairs (kind VARCHAR, a_id VARCHAR, b_id VARCHAR);
+        CREATE TEMP TABLE pairs (kind VARCHAR, a_id VARCHAR, b_id VARCHAR);
         CREATE TABLE changes (kind VARCHAR, a_id VARCHAR, b_id VARCHAR, source_id VARCHAR,
             table_no INTEGER, row INTEGER, column_name VARCHAR, old VARCHAR, new VARCHAR,
-            ruled VARCHAR)""")
+            ruled VARCHAR, unmodelled BOOLEAN)""")
     for side in "ab":
         connection.execute(f"""
             CREATE TABLE {side}_qualified AS SELECT record_id, column_name, concat_ws(
@@ -112,7 +139,8 @@ def compare(connection: DuckDBPyConnection) -> str:
             _pair(connection, kind)
             columns += _changes(connection, kind)
     columns += _requalified(connection)
-    return CHANGED.format(columns=sorted(set(columns)))
+    _unmodelled(connection, places)
+    return _CHANGED.format(columns=sorted(set(columns)))
 
 
 def _compared(kind: Kind) -> list[str]:
@@ -123,7 +151,7 @@ def _pair(connection: DuckDBPyConnection, kind: Kind) -> None:
     content = ", ".join(name for name in _compared(kind) if name != "locator")
     for side in "ab":
         connection.execute(f"""
-            CREATE OR REPLACE TABLE {side}_all AS
+            CREATE OR REPLACE TEMP TABLE {side}_all AS
             SELECT record_id, source_id, table_no, row, written_md5, numbered, placed,
                 hash(own, qualified) AS content
             FROM (SELECT record_id, hash({content}) AS own, locator AS placed
@@ -131,14 +159,18 @@ def _pair(connection: DuckDBPyConnection, kind: Kind) -> None:
             JOIN {side}.records USING (record_id)
             LEFT JOIN (SELECT record_id, bit_xor(hash(column_name || how)) AS qualified
                        FROM {side}_qualified GROUP BY ALL) USING (record_id);
-            CREATE OR REPLACE VIEW {side}_left AS
+            CREATE OR REPLACE TEMP VIEW {side}_left AS
             FROM {side}_all ANTI JOIN pairs ON record_id = {side}_id""")
+    unpaired = min(connection.table(f"{side}_all").shape[0] for side in "ab")
     for keys, where in _SAME_TEST:
         nth = f"row_number() OVER (PARTITION BY {keys} ORDER BY table_no, row) AS nth"
-        connection.execute(f"""
+        paired = connection.execute(f"""
             INSERT INTO pairs SELECT '{kind.name}', x.record_id, y.record_id
             FROM (SELECT *, {nth} FROM a_left WHERE {where}) x
             JOIN (SELECT *, {nth} FROM b_left WHERE {where}) y USING ({keys}, nth)""")
+        unpaired -= paired.fetchall()[0][0]
+        if not unpaired:
+            return
     for _ in range(_ROUNDS):
         if not _pair_edited(connection, kind):
             break
@@ -210,6 +242,8 @@ def _changes(connection: DuckDBPyConnection, kind: Kind) -> list[str]:
         CREATE OR REPLACE TABLE differing AS SELECT a_id, b_id, y.source_id, y.table_no, y.row
         FROM pairs JOIN a_all x ON x.record_id = a_id JOIN b_all y ON y.record_id = b_id
         WHERE x.content <> y.content OR x.placed IS DISTINCT FROM y.placed""")
+    if not connection.table("differing").shape[0]:
+        return []
     sums = ", ".join(f"sum(hash(pair, {name}))" for name in _compared(kind))
     before, after = (
         connection.execute(
@@ -226,7 +260,7 @@ def _changes(connection: DuckDBPyConnection, kind: Kind) -> list[str]:
         connection.execute(f"""
             INSERT INTO changes
             SELECT '{kind.name}', d.*, '{name}', x.{name}::VARCHAR, y.{name}::VARCHAR,
-                y.ruling_reason
+                y.ruling_reason, false
             FROM differing d JOIN a.{kind.name} x ON x.record_id = a_id
             JOIN b.{kind.name} y ON y.record_id = b_id
             WHERE x.{name} IS DISTINCT FROM y.{name}{apart}""")
@@ -238,7 +272,7 @@ def _requalified(connection: DuckDBPyConnection) -> list[str]:
     of = "(SELECT a_id, b_id, column_name, how FROM pairs JOIN {0}_qualified ON record_id = {0}_id)"
     found = connection.execute(f"""
         INSERT INTO changes
-        SELECT r.kind, a_id, b_id, source_id, table_no, row, column_name, old, new, NULL
+        SELECT r.kind, a_id, b_id, source_id, table_no, row, column_name, old, new, NULL, false
         FROM (
             SELECT a_id, b_id, column_name,
                 coalesce(x.how, 'exact') AS old, coalesce(y.how, 'exact') AS new
@@ -247,3 +281,28 @@ def _requalified(connection: DuckDBPyConnection) -> list[str]:
         ANTI JOIN changes USING (a_id, column_name) JOIN b.records r ON record_id = b_id
         WHERE old <> new RETURNING column_name""")
     return [name for (name,) in found.fetchall()]
+
+
+def _unmodelled(connection: DuckDBPyConnection, places: Sequence[str]) -> None:
+    """By header, since columns move too. Cells under one header are taken together."""
+    of = """(
+        SELECT a_id, b_id, header, array_to_string(list_sort(list(written)), '; ') AS written
+        FROM edited JOIN {0}.unmodelled ON record_id = {0}_id
+        WHERE NOT list_contains($1, header) GROUP BY ALL)"""
+    hashed = "(SELECT record_id, sum(hash(header, written)) AS cells FROM {}.unmodelled GROUP BY 1)"
+    connection.execute(f"""
+        CREATE TEMP TABLE edited AS SELECT a_id, b_id FROM pairs
+        LEFT JOIN {hashed.format("a")} x ON x.record_id = a_id
+        LEFT JOIN {hashed.format("b")} y ON y.record_id = b_id
+        WHERE x.cells IS DISTINCT FROM y.cells""")
+    connection.execute(
+        f"""
+        INSERT INTO changes
+        SELECT r.kind, a_id, b_id, source_id, table_no, row, header, old, new, NULL, true
+        FROM (
+            SELECT a_id, b_id, header, x.written AS old, y.written AS new
+            FROM {of.format("a")} x FULL JOIN {of.format("b")} y USING (a_id, b_id, header)
+        ) JOIN b.records r ON record_id = b_id
+        WHERE old IS DISTINCT FROM new""",
+        [list(places)],
+    )

@@ -36,8 +36,8 @@ def export(database: Database, query: str, params: Sequence[object] | None, path
         raise UsageError(f"Cannot export to {path}. Name a {', '.join(SUFFIXES)} file.")
     files = [path, *(path.with_name(f"{path.stem}.citations.{end}") for end in ("csv", "bib"))]
     with scratch.scratch() as own, ExitStack() as stack:
-        traced = _fetch(database, query, params, own)
-        rows = _marked(own, traced)
+        ids = _fetch(database, query, params, own)
+        rows, traced = _marked(own, ids), ids is not None
         cited = """
             SELECT reference, doi, count(*) AS tests, source_id, source_citation, source_doi,
                 licence, redistributable, simulated
@@ -56,8 +56,8 @@ def export(database: Database, query: str, params: Sequence[object] | None, path
 
 def _fetch(
     database: Database, query: str, params: Sequence[object] | None, own: duckdb.DuckDBPyConnection
-) -> bool:
-    """Fill `result`, `tests` and `behind`. Returns whether each row's tests are known."""
+) -> str | None:
+    """Fill `result`, `tests` and `behind`. Returns SQL for a row's record ids, if it has any."""
     database.check(query)
     names = database.connection.sql(query, params=params).columns
     texts = _with_views(database, query)
@@ -67,9 +67,6 @@ def _fetch(
     if not given and not tracing.blends(database, texts[1:]):
         with_ids = tracing.with_record_ids(database, query, params, len(names))
     _copy(database.connection.sql(with_ids or query, params=params), own, "result")
-    if given:
-        own.execute(f"ALTER TABLE result ADD COLUMN {BEHIND} VARCHAR[]")
-        own.execute(f"UPDATE result SET {BEHIND} = [record_id::VARCHAR]")
     tests = " UNION ALL ".join(
         "SELECT record_id, kind, source_id, t.doi, citation AS source_citation, licence,"
         " coalesce(t.reference, citation, source_id) AS reference, s.doi AS source_doi,"
@@ -81,8 +78,9 @@ def _fetch(
     )
     _copy(database.connection.sql(tests), own, "tests")
     if given or with_ids:
-        own.execute(f"CREATE VIEW behind AS SELECT unnest({BEHIND}) FROM result")
-        return True
+        ids = "[record_id::VARCHAR]" if given else BEHIND
+        own.execute(f"CREATE VIEW behind AS SELECT unnest({ids}) FROM result")
+        return ids
     narrowed = [
         f"{name} IN (SELECT {name}::VARCHAR FROM result)"
         for name in ("source_id", "reference")
@@ -90,11 +88,14 @@ def _fetch(
     ]
     where = " AND ".join([_read_by(" ".join(texts).lower()), *narrowed, "EXISTS (FROM result)"])
     own.execute(f"CREATE VIEW behind AS SELECT record_id FROM tests WHERE {where}")
-    return False
+    return None
 
 
 def _copy(rows: duckdb.DuckDBPyRelation, own: duckdb.DuckDBPyConnection, table: str) -> None:
-    own.from_arrow(rows.to_arrow_reader(8192)).create(table)
+    """A temporary table is not compressed, which would take as long again as writing the file."""
+    own.register("stream", rows.to_arrow_reader(8192))
+    own.execute(f"CREATE TEMP TABLE {table} AS FROM stream")
+    own.unregister("stream")
 
 
 def _with_views(database: Database, query: str) -> list[str]:
@@ -118,18 +119,18 @@ def _read_by(text: str) -> str:
     return f"kind IN {kinds or list(KINDS)} AND ({bool(_SIMULATED.search(text))} OR NOT simulated)"
 
 
-def _marked(own: duckdb.DuckDBPyConnection, traced: bool) -> str:
+def _marked(own: duckdb.DuckDBPyConnection, ids: str | None) -> str:
     """The rows to write, with a column `simulated` if any of them rests on a simulated test."""
     names = [name for name in own.table("result").columns if name != BEHIND]
     columns = ", ".join(map(sql.name, names))
     simulated = "SELECT record_id FROM tests WHERE simulated"
     if "simulated" in names or not own.sql(f"{simulated} INTERSECT FROM behind").shape[0]:
         return f"SELECT {columns} FROM result"
-    own.execute(f"ALTER TABLE result ADD COLUMN simulated BOOLEAN DEFAULT {not traced}")
-    if traced:
+    own.execute(f"ALTER TABLE result ADD COLUMN simulated BOOLEAN DEFAULT {not ids}")
+    if ids:
         own.execute(
             "UPDATE result SET simulated = true WHERE rowid IN (SELECT place FROM"
-            f" (SELECT rowid AS place, unnest({BEHIND}) AS id FROM result)"
+            f" (SELECT rowid AS place, unnest({ids}) AS id FROM result)"
             f" WHERE id IN ({simulated}))"
         )
     return f"SELECT {columns}, simulated FROM result"

@@ -1,24 +1,25 @@
 """Writing a database that holds only what may be released as that release's tables."""
 
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from duckdb import DuckDBPyConnection
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from sccdb.db import released, scratch, spreadsheet, sql, views
+from sccdb.db import lanes, provenance_file, released, scratch, spreadsheet, sql, views
 from sccdb.schemas import KINDS, TASKS
 
 Assign = Callable[[np.ndarray, np.ndarray | None], np.ndarray]
 """From each row's group and, for a yes or no, its answer, to its fold."""
+_Comments = dict[str, dict[str, str]]
+"""By table and column. The table's own is under the column ''."""
 
 # Older DuckDB opens it too, and it has no random identifier, so its bytes can be repeated.
 _STORAGE = "v1.2.0"
-_PROVENANCE_TESTS = 5_000
 _DESCRIBED = {
     "folds": "The frozen fold of each test in each view. Tests of one fold_group share a fold.",
     "rulings": "The curators' verdicts on single tests.",
@@ -91,103 +92,102 @@ def finish(connection: DuckDBPyConnection, assign: Assign) -> None:
                 f"INSERT INTO folds SELECT '{name}', record_id, fold_group, fold FROM assigned"
             )
             connection.unregister("assigned")
+    comments = _comments(connection)
     for what, name in (("TABLE", "folds"), ("VIEW", "rulings")):
         connection.execute(f"COMMENT ON {what} {name} IS {sql.text(_DESCRIBED[name])}")
-        for field in _fields(connection, name, f"FROM {name}"):
+        for field in _fields(name, connection.sql(f"FROM {name}"), comments):
             connection.execute(
                 f"COMMENT ON COLUMN {name}.{field.name} IS {sql.text(field.description)}"
             )
 
 
-def write_database(connection: DuckDBPyConnection, path: Path) -> None:
+def write(
+    connection: DuckDBPyConnection,
+    folder: Path,
+    database: Path,
+    pack: Callable[[list[str]], lanes.Job],
+    say: Callable[[str], None],
+) -> list[Table]:
+    """Write the tables and the DuckDB file. `pack` is given the files of the tables that have a
+    CSV form, always in one order, while the rest are still being written."""
+    paths = {name: folder / released.files_of(name)[0] for name in released.TABLES}
+    for path in paths.values():
+        path.parent.mkdir(exist_ok=True)
+    comments = _comments(connection)
+    connection.execute("ATTACH ':memory:' AS written")
+    # Each job then runs on its own thread alone, which makes the DuckDB file's bytes repeatable.
+    connection.execute("SET threads = 1")
+    with_csv = [name for name in released.TABLES if name not in released.PARQUET_ONLY]
+    with connection.cursor() as first, connection.cursor() as second:
+
+        def tables() -> lanes.Job:
+            yield from _write_tables(first, folder, with_csv)
+            yield from pack([file for name in with_csv for file in released.files_of(name)])
+
+        def the_rest() -> lanes.Job:
+            yield from _write_tables(second, folder, released.PARQUET_ONLY)
+            yield from _write_database(second, database)
+
+        def interrupt() -> None:
+            first.interrupt()
+            second.interrupt()
+
+        lanes.run([tables(), the_rest()], say, interrupt)
+    connection.execute("RESET threads")
+    return [
+        Table(
+            name,
+            comments[name][""],
+            pq.read_metadata(path).num_rows,
+            _fields(name, connection.sql(released.parquet(path)), comments),
+        )
+        for name, path in paths.items()
+    ]
+
+
+def _write_tables(connection: DuckDBPyConnection, folder: Path, names: Iterable[str]) -> lanes.Job:
+    # A task's rows are picked from its kind's file, in which they are already sorted.
+    tasks = {name: query for name, _, query in views.views("written") if name in TASKS}
+    for name in names:
+        yield f"Writing {name}"
+        path, *as_text = (folder / file for file in released.files_of(name))
+        if name == "provenance":
+            yield from provenance_file.write(connection, path)
+            continue
+        ordered = f"FROM {name}" + " ORDER BY ALL" * (name not in KINDS)
+        scratch.write_parquet(connection, (_OTHER_QUERIES | tasks).get(name, ordered), path)
+        if name in KINDS:
+            connection.execute(f"CREATE VIEW written.{name} AS {released.parquet(path)}")
+        for text_path in as_text:
+            yield f"Writing {text_path.name}"
+            spreadsheet.write_csv(connection, released.parquet(path), text_path)
+
+
+def _write_database(connection: DuckDBPyConnection, path: Path) -> lanes.Job:
     """Into a new file, which therefore has no freed page with anything left in it."""
+    yield f"Writing {path.name}"
     ((name,),) = connection.execute("SELECT current_database()").fetchall()
     connection.execute(
-        f"SET threads = 1; ATTACH {sql.text(path)} AS published"
-        f" (TYPE duckdb, STORAGE_VERSION '{_STORAGE}');"
+        f"ATTACH {sql.text(path)} AS published (TYPE duckdb, STORAGE_VERSION '{_STORAGE}');"
         f" COPY FROM DATABASE {sql.name(name)} TO published; CHECKPOINT published;"
-        " DETACH published; RESET threads"
+        " DETACH published"
     )
 
 
-def write_tables(
-    connection: DuckDBPyConnection, folder: Path, say: Callable[[str], None]
-) -> list[Table]:
-    comments = dict(
-        connection.execute(
-            "SELECT table_name, comment FROM duckdb_tables() UNION ALL"
-            " SELECT view_name, comment FROM duckdb_views() WHERE NOT internal"
-        ).fetchall()
-    )
-    tables = []
-    for name in released.TABLES:
-        say(f"Writing {name}")
-        path, *as_text = (folder / file for file in released.files_of(name))
-        path.parent.mkdir(exist_ok=True)
-        ordered = f"FROM {name}" + " ORDER BY ALL" * (name not in released.VIEWS)
-        query = _OTHER_QUERIES.get(name, ordered)
-        if name == "provenance":
-            _write_provenance(connection, path)
-        else:
-            scratch.write_parquet(connection, query, path)
-        for text_path in as_text:
-            written = f"FROM read_parquet({sql.text(path)}, hive_partitioning = false)"
-            spreadsheet.write_csv(connection, written, text_path)
-        rows = pq.read_metadata(path).num_rows
-        tables.append(Table(name, comments[name], rows, _fields(connection, name, query)))
-    return tables
+def _comments(connection: DuckDBPyConnection) -> _Comments:
+    found: _Comments = defaultdict(dict)
+    for table, column, comment in connection.execute(
+        "FROM (SELECT table_name, column_name, comment FROM duckdb_columns() UNION ALL"
+        " SELECT table_name, '', comment FROM duckdb_tables() UNION ALL"
+        " SELECT view_name, '', comment FROM duckdb_views()) WHERE comment IS NOT NULL"
+    ).fetchall():
+        found[table][column] = comment
+    return found
 
 
-def _fields(connection: DuckDBPyConnection, table: str, query: str) -> list[Field]:
+def _fields(table: str, rows: DuckDBPyRelation, comments: _Comments) -> list[Field]:
     """A column that its own table does not describe means what it does in `records` or `heats`."""
-    comments = connection.execute(
-        "SELECT column_name, comment FROM duckdb_columns() WHERE comment IS NOT NULL AND"
-        f" table_name IN ('{table}', 'records', 'heats')"
-        f" ORDER BY table_name = '{table}', table_name"
-    ).fetchall()
-    described = dict(comments) | (
-        _DESCRIBED if table in (*_DESCRIBED, "records", "rejected") else {}
-    )
-    rows = connection.sql(query)
+    described = comments["heats"] | comments["records"] | comments[table]
+    if table in (*_DESCRIBED, "records", "rejected"):
+        described |= _DESCRIBED
     return [Field(n, str(t), described[n]) for n, t in zip(rows.columns, rows.types, strict=True)]
-
-
-def _write_provenance(connection: DuckDBPyConnection, path: Path) -> None:
-    """A few thousand tests at a time: there are fifty or so values to a test, and sorting all of
-    them at once would spill gigabytes."""
-    query = next(query for name, _, query in views.views("part") if name == "provenance")
-    parts = connection.execute(
-        f"SELECT source_id, table_no, kind, min(row), max(row) FROM records"
-        f" GROUP BY source_id, table_no, kind, row // {_PROVENANCE_TESTS} ORDER BY ALL"
-    ).fetchall()
-    schema = connection.sql("FROM provenance LIMIT 0").to_arrow_table().schema
-    options = {"compression": "zstd", "write_statistics": ["record_id", "source_id"]}
-    with pq.ParquetWriter(path, schema, **options) as writer, ThreadPoolExecutor(1) as aside:
-        # One part is compressed while the next is selected.
-        written: Future[None] = aside.submit(lambda: None)
-        for source_id, table_no, kind, first, last in parts:
-            ours = f"source_id = {sql.text(source_id)}"
-            tests = f"{ours} AND table_no = {table_no} AND row BETWEEN {first} AND {last}"
-            joined = f"FROM main.joined_rows SEMI JOIN part.{kind}_tests USING (record_id)"
-            subsets = {
-                **{
-                    f"{k}_tests": f"FROM main.{k}_tests WHERE {k == kind} AND {tests}"
-                    for k in KINDS
-                },
-                "lineages": f"FROM main.lineages SEMI JOIN part.{kind}_tests"
-                " USING (source_id, lineage_id)",
-                "rules": f"FROM main.rules WHERE {ours}",
-                "raw_columns": f"FROM main.raw_columns WHERE {ours}",
-                "joined_rows": joined,
-                "raw_rows": f"FROM main.raw_rows WHERE {tests} UNION ALL FROM main.raw_rows"
-                f" SEMI JOIN ({joined}) USING (source_id, table_no, row)",
-            }
-            connection.execute("CREATE SCHEMA IF NOT EXISTS part")
-            for name, subset in subsets.items():
-                connection.execute(f"CREATE OR REPLACE VIEW part.{name} AS {subset}")
-            rows = connection.sql(f"FROM ({query}) ORDER BY record_id, column_name")
-            part = rows.to_arrow_table().cast(schema).combine_chunks()
-            written.result()
-            written = aside.submit(writer.write_table, part)
-        written.result()
-    connection.execute("DROP SCHEMA IF EXISTS part CASCADE")

@@ -29,6 +29,10 @@ def files_of(table: str) -> list[str]:
     return [f"{TABLES[table]}.{suffix}" for suffix in suffixes]
 
 
+def parquet(path: Path) -> str:
+    return f"FROM read_parquet({sql.text(path)}, hive_partitioning = false)"
+
+
 def define(connection: duckdb.DuckDBPyConnection, schema: str, folder: Path) -> list[Path]:
     """A view of each table in `schema`. Returns the files that they read.
 
@@ -38,7 +42,7 @@ def define(connection: duckdb.DuckDBPyConnection, schema: str, folder: Path) -> 
     paths = {name: folder / files_of(name)[0] for name in TABLES}
     for name, path in paths.items():
         if path.is_file() or name not in VIEWS:
-            query = f"FROM read_parquet({sql.text(path)}, hive_partitioning = false)"
+            query = parquet(path)
         else:
             shared = "record_id, source_id, heat_id, fold_group, ruling, ruling_reason"
             query = f"SELECT {shared}, imputed_columns, inexact_columns, simulated"

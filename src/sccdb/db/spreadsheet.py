@@ -38,16 +38,21 @@ def _flat(rows: "DuckDBPyRelation") -> list[tuple[str, str, bool]]:
     return columns
 
 
+def _inert(text: str) -> str:
+    """`inert` in SQL. DuckDB would make a join of an IN list, and lose the order of the rows."""
+    starts = "".join(rf"\x{ord(start):02x}" for start in FORMULA_STARTS)
+    return rf"regexp_replace({text}, '^[{starts}]', '''\0')"
+
+
 def write_csv(connection: "DuckDBPyConnection", query: str, path: Path) -> None:
-    starts = ", ".join(str(ord(start)) for start in FORMULA_STARTS)
     columns = (
-        (f"if(unicode({value}) IN ({starts}), '''' || {value}, {value})" if is_text else value)
-        + f" AS {sql.name(str(inert(name)))}"
+        f"{_inert(value) if is_text else value} AS {sql.name(str(inert(name)))}"
         for name, value, is_text in _flat(connection.sql(query))
     )
     connection.execute(
         f"COPY (SELECT {', '.join(columns)} FROM ({query})) TO {sql.text(path)}"
-        " (FORMAT csv, HEADER, NEW_LINE '\\n', COMPRESSION none, USE_TMP_FILE false)"
+        " (FORMAT csv, HEADER, NEW_LINE '\\n', COMPRESSION none, USE_TMP_FILE false,"
+        " PRESERVE_ORDER true)"
     )
 
 

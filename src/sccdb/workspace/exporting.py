@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sccdb.errors import UsageError
+from sccdb.errors import DataError, UsageError
 from sccdb.workspace.store import Store
 
 if TYPE_CHECKING:
@@ -27,5 +27,10 @@ class Exporting(Store):
             raise UsageError(f"{self.raw_dir} holds the sources' own files. Export elsewhere.")
         if any((folder / "release.json").is_file() for folder in path.resolve().parents):
             raise UsageError(f"{path} is inside a release, which never changes. Export elsewhere.")
-        with self.database() as database:
-            return export(database, sql, params, path)
+        try:
+            with self.database() as database:
+                return export(database, sql, params, path)
+        except OSError as error:
+            raise DataError(
+                f"Cannot write {path}: {error.strerror}. Choose a folder that you can write in."
+            ) from error

@@ -115,7 +115,9 @@ def _extent(database: Database, schema: str, kind: Kind, task: Task) -> Extent:
     }
     numeric = [column for column in columns if column.type == "number"]
     ends = ", ".join(f"[min({column.name}), max({column.name})]" for column in numeric)
-    query = f"SELECT {', '.join(counts.values())}, [{ends}] FROM {schema}.{task.name}"
+    # The view itself would sort all these columns first.
+    tests = f"{schema}.{kind.name}_tests SEMI JOIN {schema}.{task.name} USING (record_id)"
+    query = f"SELECT {', '.join(counts.values())}, [{ends}] FROM {tests}"
     *totals, spans = database.run(query).fetchall()[0]
     reasons = database.run(
         f"SELECT reason, count(*) AS tests FROM {schema}.left_out WHERE task = ?"

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from sccdb.workspace.release.creation import Created
     from sccdb.workspace.release.opened import Release
 
+UNCITED = "SELECT source_id FROM sources WHERE coalesce(citation, doi) IS NULL"
+
 
 def is_address(name: str) -> bool:
     return name.lower().startswith(("https://", "http://", "file:"))
@@ -29,7 +31,9 @@ def load_release(path_or_url: str | Path, sha256: str | None = None) -> "Release
     return Release(path_or_url, sha256)
 
 
-def verify_release(path_or_url: str | Path, sha256: str | None = None) -> "Verification":
+def verify_release(
+    path_or_url: str | Path, sha256: str | None = None, progress: Callable[[str], None] = quiet
+) -> "Verification":
     """Find every changed, missing or extra file."""
     import tempfile
 
@@ -39,15 +43,19 @@ def verify_release(path_or_url: str | Path, sha256: str | None = None) -> "Verif
         tempfile.TemporaryDirectory() as scratch,
         archive.files_of(path_or_url, Path(scratch)) as files,
     ):
-        return archive.verify(files, sha256)[0]
+        return archive.verify(files, sha256, say=progress)[0]
 
 
-def diff_releases(earlier: str | Path, later: str | Path) -> "Changes":
+def diff_releases(
+    earlier: str | Path, later: str | Path, progress: Callable[[str], None] = quiet
+) -> "Changes":
     """The records added and removed, and the values changed, each with its reason."""
-    from sccdb.workspace.release.changes import between
+    from sccdb.workspace.release.changes import Edition, between
+    from sccdb.workspace.release.opened import Release
 
-    first, second = load_release(earlier), load_release(later)
-    return between(first.root, first.version, second.root, second.version)
+    releases = [Release(name, say=progress) for name in (earlier, later)]
+    progress("Comparing")
+    return between(*(Edition(r.root, r.version, r.licence) for r in releases))
 
 
 class Releasing(Exporting):

@@ -4,25 +4,27 @@ import hashlib
 import io
 import os
 import re
-import shutil
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from sccdb.db import lanes
 from sccdb.errors import DataError, UsageError
 from sccdb.workspace.release import is_address
 from sccdb.workspace.release import manifest as manifests
 from sccdb.workspace.release.manifest import MANIFEST, SUMS, Manifest
+from sccdb.workspace.store import quiet
 
 MAX_DOWNLOAD_BYTES = 16 << 30
 # Real releases shrink to a third or so, and small ones, which are mostly empty pages, much more.
 MAX_RATIO, ALWAYS_ALLOWED_BYTES = 50, 256 << 20
 _MAX_LISTING_BYTES = 32 << 20
+_BLOCK_BYTES = 1 << 20
 _TIMEOUT_S = 30
 
 
@@ -66,19 +68,36 @@ class Files:
 _DAMAGE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
-def write_zip(folder: Path, path: Path, top: str) -> None:
-    """With no time, owner or system in it, so the same files give the same zip."""
-    with zipfile.ZipFile(path, "w") as archive:
-        for name in sorted(_in_folder(folder).names):
-            member = zipfile.ZipInfo(f"{top}/{name}")
+@dataclass
+class Packer:
+    """Zips a folder's files as they become ready, and hashes them on the way.
+
+    The zip has no time, owner or system in it, so the same files give the same zip.
+    """
+
+    folder: Path
+    archive: zipfile.ZipFile
+    top: str
+    checksums: dict[str, str] = field(default_factory=dict)
+
+    def add(self, names: Iterable[str]) -> lanes.Job:
+        for name in names:
+            path, member = self.folder / name, zipfile.ZipInfo(f"{self.top}/{name}")
             member.create_system, member.external_attr = 3, 0o100644 << 16
-            member.file_size = (folder / name).stat().st_size
+            member.file_size, digest = path.stat().st_size, hashlib.sha256()
             if not name.endswith(".parquet"):
                 member.compress_type = zipfile.ZIP_DEFLATED
                 # Four times as fast as the default, for a tenth more bytes.
                 member._compresslevel = 1  # type: ignore[attr-defined]
-            with (folder / name).open("rb") as source, archive.open(member, "w") as target:
-                shutil.copyfileobj(source, target, 1 << 20)
+            with path.open("rb") as source, self.archive.open(member, "w") as target:
+                while block := source.read(_BLOCK_BYTES):
+                    digest.update(block)
+                    target.write(block)
+                    yield f"Zipping {name}"
+            self.checksums[name] = digest.hexdigest()
+
+    def add_the_rest(self, say: Callable[[str], None]) -> None:
+        lanes.run([self.add(sorted({*_in_folder(self.folder).names} - {*self.checksums}))], say)
 
 
 @contextmanager
@@ -153,7 +172,7 @@ def _download(url: str, scratch: Path) -> Path:
     path = scratch / "download.zip"
     try:
         with _Bounded(path, "w") as file:
-            pooch.HTTPDownloader(timeout=_TIMEOUT_S, chunk_size=1 << 20)(url, file, None)
+            pooch.HTTPDownloader(timeout=_TIMEOUT_S, chunk_size=_BLOCK_BYTES)(url, file, None)
     except OSError as error:
         raise DataError(
             f"Cannot download {url}: {error}\nFetch the zip by other means, and give its path."
@@ -162,7 +181,10 @@ def _download(url: str, scratch: Path) -> Path:
 
 
 def verify(
-    files: Files, sha256: str | None = None, unpack: Callable[[str], Path | None] = lambda _: None
+    files: Files,
+    sha256: str | None = None,
+    unpack: Callable[[str], Path | None] = lambda _: None,
+    say: Callable[[str], None] = quiet,
 ) -> tuple[Verification, Manifest | None]:
     """Hash every file. `unpack` may name a place for a copy of the very bytes that are hashed."""
     described, sums = files.listing(MANIFEST), files.listing(SUMS)
@@ -186,32 +208,32 @@ def verify(
         )
     present = Counter(files.names)
     found.extra = sorted(present - Counter(expected.keys()))
-    for name, checksum in sorted(expected.items()):
-        if name not in present:
-            found.missing.append(name)
-        elif _hashed(files, name, unpack(name)) != checksum:
-            found.changed.append(name)
+    found.missing = sorted(expected.keys() - present.keys())
+    names, actual = sorted(expected.keys() & present.keys()), dict[str, str]()
+    lanes.run((_hash(files, name, unpack(name), actual) for name in names), say)
+    found.changed = [name for name in names if actual.get(name) != expected[name]]
     return found, manifest
 
 
-def _hashed(files: Files, name: str, copy: Path | None) -> str | None:
-    """None if it cannot be read. A fault in writing the copy is raised."""
+def _hash(files: Files, name: str, copy: Path | None, checksums: dict[str, str]) -> lanes.Job:
+    """A file that cannot be read gets no checksum. A fault in writing the copy is raised."""
     digest = hashlib.sha256()
     if copy:
         copy.parent.mkdir(parents=True, exist_ok=True)
     with copy.open("wb") if copy else nullcontext() as target:
         for block in _blocks(files, name):
             if block is None:
-                return None
+                return
             digest.update(block)
             if target:
                 target.write(block)
-    return digest.hexdigest()
+            yield f"Verifying {name}"
+    checksums[name] = digest.hexdigest()
 
 
 def _blocks(files: Files, name: str) -> Iterator[bytes | None]:
     try:
         with files.open(name) as file:
-            yield from iter(lambda: file.read(1 << 20), b"")
+            yield from iter(lambda: file.read(_BLOCK_BYTES), b"")
     except _DAMAGE:
         yield None

@@ -4,12 +4,14 @@ import json
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 import pandas as pd
 
 from sccdb.db import diff, released, scratch
 from sccdb.errors import DataError
+from sccdb.etl.plots.figure import POINT, SERIES
 
 _CAUSES = {
     "correction": "by a correction",
@@ -19,8 +21,16 @@ _CAUSES = {
     "heat": "with the heat's identity",
     "derived": "as derived again",
     "imputed": "as imputed again",
+    "unmodelled": "in unmodelled columns",
 }
 _JSON_ROWS = 50_000
+
+
+class Edition(NamedTuple):
+    folder: Path
+    """It holds the release's Parquet files."""
+    version: str
+    licence: str
 
 
 @dataclass
@@ -33,10 +43,15 @@ class Changes:
     """One row for each value: old and new as text, with its cause and its reason."""
     moved: int
     """Tests that now have another record id, which is not a change."""
+    terms: pd.DataFrame
+    """Each licence, citation and DOI that differs. The release's own licence has no source_id."""
+    folds: pd.DataFrame
+    """Each view in which tests have another fold: how many are in both, and how many of those."""
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"added": self.added, "removed": self.removed, "changed": self.changed}
+        names = ("added", "removed", "changed", "terms", "folds")
+        return {name: getattr(self, name) for name in names}
 
     def summary(self, sources: Collection[str] | None = None) -> list[str]:
         """A headline, then a line for each source and cause. Only `sources` are named."""
@@ -56,17 +71,26 @@ class Changes:
             lines.append(
                 (source, f"{counted(len(rows), 'value')} changed {_CAUSES[cause]} ({columns})")
             )
+        own = []
+        for source, name, old, new, _ in self.terms.fillna("").itertuples(index=False):
+            how = f" from {old or 'none'} to {new or 'none'}" * (name == "licence")
+            if source:
+                lines.append((source, f"its {name} changed{how}"))
+            else:
+                own.append(f"The release's licence changed{how}")
+        if len(self.folds):
+            views = ", ".join(self.folds["view"])
+            own.append(f"Tests are in other folds, so scores do not compare, in: {views}")
         named = (line for line in sorted(lines) if sources is None or line[0] in sources)
-        return [headline + moved, *(f"{source}: {text}" for source, text in named)]
+        return [headline + moved, *(f"{source}: {text}" for source, text in named), *own]
 
     def __str__(self) -> str:
-        return "\n  ".join(
-            [f"{self.earlier} to {self.later}: " + self.summary()[0], *self.summary()[1:]]
-        )
+        return f"{self.earlier} to {self.later}: " + "\n  ".join(self.summary())
 
     def json(self) -> Iterator[str]:
         """One JSON object, in pieces, since it may list millions of values."""
-        counts = {name: len(rows) for name, rows in self.tables.items()} | {"moved": self.moved}
+        counts = {name: len(self.tables[name]) for name in ("added", "removed", "changed")}
+        counts["moved"] = self.moved
         yield json.dumps({"earlier": self.earlier, "later": self.later, "counts": counts})[:-1]
         for name, rows in self.tables.items():
             yield f',\n"{name}": ['
@@ -81,17 +105,25 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def between(earlier: Path, earlier_version: str, later: Path, later_version: str) -> Changes:
-    """Both folders hold a release's Parquet files."""
+def between(earlier: Edition, later: Edition) -> Changes:
     with scratch.scratch() as connection:
         try:
-            released.define(connection, "a", earlier)
-            released.define(connection, "b", later)
-            queries = (diff.ADDED, diff.REMOVED, diff.compare(connection))
-            added, removed, changed = (
+            released.define(connection, "a", earlier.folder)
+            released.define(connection, "b", later.folder)
+            explained = diff.compare(connection, (POINT, SERIES))
+            queries = (diff.ADDED, diff.REMOVED, explained, diff.TERMS, diff.FOLDS)
+            added, removed, changed, terms, folds = (
                 connection.sql(query).to_arrow_table().to_pandas() for query in queries
             )
         except (duckdb.BinderException, duckdb.InvalidInputException, duckdb.IOException) as error:
             raise DataError(f"These releases' tables cannot be compared: {error}") from error
         ((moved,),) = connection.execute(diff.MOVED).fetchall()
-    return Changes(earlier_version, later_version, added, removed, changed, moved)
+    if earlier.licence != later.licence:
+        terms.loc[len(terms)] = (
+            None,
+            "licence",
+            earlier.licence,
+            later.licence,
+            "licence of the release",
+        )
+    return Changes(earlier.version, later.version, added, removed, changed, moved, terms, folds)

@@ -87,7 +87,7 @@ def describe(
 ) -> Contents:
     """Also writes the data dictionary."""
     by_name = {table.name: table for table in tables}
-    views = {name: _view(connection, name) for name in released.VIEWS if by_name[name].rows}
+    views = {name: _view(connection, name, folder) for name in released.VIEWS if by_name[name].rows}
     citations = connection.execute(
         "SELECT reference, r.doi, tests, source_id, citation, s.doi, licence, true, false"
         " FROM source_references r JOIN sources s USING (source_id) ORDER BY source_id, 1, 2"
@@ -117,26 +117,28 @@ def describe(
     return held
 
 
-def _view(connection: DuckDBPyConnection, name: str) -> View:
+def _view(connection: DuckDBPyConnection, name: str, folder: Path) -> View:
+    # Unlike the database's view, the file needs no joining or sorting.
+    rows = released.parquet(folder / released.files_of(name)[0])
     kind = KINDS.get(name) or TASKS[name][0]
     results = [TASKS[name][1].target] if name in TASKS else [c.name for c in kind.results]
     bounds = [f"{n}_bound" for n in results if f"{n}_bound" in kind.columns]
     (counts,) = connection.execute(
         "SELECT count(*), count(DISTINCT heat_id), count(DISTINCT fold_group),"
         f" count(DISTINCT reference), count(coalesce({', '.join([*bounds, 'NULL'])})),"
-        f" count(*) FILTER (len(imputed_columns) > 0) FROM {name}"
+        f" count(*) FILTER (len(imputed_columns) > 0) {rows}"
     ).fetchall()
     imputed = dict(
         connection.execute(
             "SELECT name, sum(tests) FROM (SELECT unnest(imputed_columns) AS name, tests FROM"
-            f" (SELECT imputed_columns, count(*) AS tests FROM {name} GROUP BY ALL)) GROUP BY ALL"
+            f" (SELECT imputed_columns, count(*) AS tests {rows} GROUP BY ALL)) GROUP BY ALL"
         ).fetchall()
     )
     ranges = ", ".join(
         f"[count({n}), min({n}), max({n})]" if column.quantity else f"[count({n}), NULL, NULL]"
         for n, column in kind.columns.items()
     )
-    (found,) = connection.execute(f"SELECT {ranges} FROM {name}").fetchall()
+    (found,) = connection.execute(f"SELECT {ranges} {rows}").fetchall()
     coverage = {
         column.name: Coverage(column, int(known), int(imputed.get(column.name, 0)), least, most)
         for column, (known, least, most) in zip(kind.columns.values(), found, strict=True)

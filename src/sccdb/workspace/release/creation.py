@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from zipfile import ZipFile
 
 from duckdb import DuckDBPyConnection
 
@@ -17,11 +18,11 @@ from sccdb.etl.plots.figure import POINT, SERIES
 from sccdb.workspace import folders, transaction
 from sccdb.workspace.build import Job
 from sccdb.workspace.release import (
+    UNCITED,
     Releasing,
     archive,
     changes,
     contents,
-    load_release,
     metadata,
     pages,
     rebuild,
@@ -76,12 +77,15 @@ def create(store: Releasing, version: str, since: str | Path | None, say: Say) -
         jobs = _chosen(store, made)
         # The flags in source.toml decide, so the database must not lag behind them.
         transaction.commit(store, [], say)
-        earlier = load_release(since) if since else _latest_before(store, made)
+        earlier = Release(since, say=say) if since else _latest_before(store, made, say)
         try:
-            with staged(made.folder) as folder, staged(made.zip) as zipped:
-                _write(store, jobs, about, earlier, folder, made, say)
-                say("Zipping")
-                archive.write_zip(folder, zipped, f"{about.name}-{version}")
+            with (
+                staged(made.folder) as folder,
+                staged(made.zip) as path,
+                ZipFile(path, "w") as zipped,
+            ):
+                packer = archive.Packer(folder, zipped, f"{about.name}-{version}")
+                _write(store, jobs, about, earlier, packer, made, say)
         except BaseException:
             if not made.folder.exists():
                 made.zip.unlink(missing_ok=True)
@@ -103,13 +107,13 @@ def _chosen(store: Releasing, made: Created) -> list[Job]:
     return [job for job in jobs if job.source_id not in made.withheld]
 
 
-def _latest_before(store: Releasing, made: Created) -> Release | None:
+def _latest_before(store: Releasing, made: Created, say: Say) -> Release | None:
     kept = {path.stem: path for path in store.releases_dir.glob("*.zip")}
     kept |= {path.parent.name: path.parent for path in store.releases_dir.glob(f"*/{MANIFEST}")}
     order = manifests.version_order
     latest = max((v for v in kept if order(v) < order(made.version)), key=order, default=None)
     try:
-        return load_release(kept[latest]) if latest else None
+        return Release(kept[latest], say=say) if latest else None
     except SccError as error:
         raise DataError(
             f"The notes cannot say what has changed since {latest}. {error}\nName an intact copy"
@@ -122,10 +126,11 @@ def _write(
     jobs: list[Job],
     about: About,
     earlier: Release | None,
-    folder: Path,
+    packer: archive.Packer,
     made: Created,
     say: Say,
 ) -> None:
+    folder = packer.folder
     redactor = Redactor(made.withheld, [job.source_id for job in jobs])
     about = About.model_validate(redactor.within(about.model_dump()))
     with (
@@ -142,19 +147,23 @@ def _write(
             own = draft.connection
             rebuild.build(draft, folder / SOURCES, workspace.connection, store.cache_dir, say)
             _report(made, own, workspace.connection, redactor)
+            say("Drawing the folds")
             publish.finish(own, lambda groups, answers: folds.assign(groups, classes=answers))
-            tables = publish.write_tables(own, folder, say)
-            say(f"Writing {DATABASE}")
-            publish.write_database(own, folder / DATABASE)
+            tables = publish.write(own, folder, folder / DATABASE, packer.add, say)
+            say("Describing the release")
             held = contents.describe(own, tables, folder, about, made.version)
     if earlier:
         say(f"Comparing with {earlier.version}")
-        found = changes.between(earlier.root, earlier.version, folder, made.version)
+        found = changes.between(
+            changes.Edition(earlier.root, earlier.version, earlier.licence),
+            changes.Edition(folder, made.version, about.licence),
+        )
         # A source of the earlier release may have been made private since.
         made.changes = found.summary(sources=made.released)
     pages.write(folder, held, earlier.version if earlier else None, made.changes)
-    files = manifests.checksums(folder)
-    files |= metadata.write(folder, held, files)
+    packer.add_the_rest(say)
+    metadata.write(folder, held, packer.checksums)
+    packer.add_the_rest(say)
     manifest = Manifest(
         title=about.title,
         version=made.version,
@@ -165,9 +174,10 @@ def _write(
         follows=[*earlier.manifest.follows, earlier.sha256] if earlier else [],
         sources=list(made.released),
         rows={table.name: table.rows for table in tables},
-        files=dict(sorted(files.items())),
+        files=dict(sorted(packer.checksums.items())),
     )
     made.sha256 = manifests.seal(folder, manifest)
+    packer.add_the_rest(say)
 
 
 def _report(
@@ -186,6 +196,12 @@ def _report(
             f"In this workspace, dos_c_cm2 of {', '.join(borrowed)} is imputed with the help of"
             f" {', '.join(source for source in made.withheld if (source,) in lenders)}. That could"
             " disclose a measurement, so the release imputes it from released steels alone."
+        )
+    if uncited := own.execute(f"{UNCITED} ORDER BY 1").fetchall():
+        made.notes.append(
+            f"With no citation or DOI, so the release credits nobody for: "
+            f"{', '.join(source for (source,) in uncited)}. If that is wrong, add citation ="
+            ' "..." to its source.toml and make another version before you upload.'
         )
     if unlicensed := [source for source, _, licence in sources if not licence]:
         made.notes.append(

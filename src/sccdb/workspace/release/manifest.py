@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from sccdb.errors import DataError
-from sccdb.etl.descriptor import Checksum, sha256
+from sccdb.etl.descriptor import Checksum
 
 FORMAT = 1
 MANIFEST, SUMS, SOURCES, DATABASE = "release.json", "SHA256SUMS", "sources", "scc.duckdb"
@@ -38,11 +38,6 @@ class Manifest(BaseModel):
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
-
-
-def checksums(folder: Path) -> dict[str, str]:
-    names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    return {name: sha256(folder / name) for name in sorted(names)}
 
 
 def sums_text(files: dict[str, str]) -> bytes:

@@ -11,7 +11,6 @@ from sccdb.db.publish import Field, Table
 from sccdb.etl.words import normal_doi
 from sccdb.workspace.release.about import Author, licence_url, spdx
 from sccdb.workspace.release.contents import Contents
-from sccdb.workspace.release.manifest import digest
 
 Json = dict[str, Any]
 
@@ -40,8 +39,7 @@ _CONTEXT = {
 }
 
 
-def write(folder: Path, held: Contents, checksums: dict[str, str]) -> dict[str, str]:
-    """Returns the checksums of the three files."""
+def write(folder: Path, held: Contents, checksums: dict[str, str]) -> None:
     texts = {
         "datapackage.json": _json(_data_package(held, checksums)),
         "croissant.json": _json(_croissant(held, checksums)),
@@ -49,7 +47,6 @@ def write(folder: Path, held: Contents, checksums: dict[str, str]) -> dict[str, 
     }
     for name, text in texts.items():
         (folder / name).write_bytes(text.encode())
-    return {name: digest(text.encode()) for name, text in texts.items()}
 
 
 def _json(content: Json) -> str:

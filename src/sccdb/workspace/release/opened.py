@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ from sccdb.errors import DataError, UsageError
 from sccdb.workspace.exporting import Exporting
 from sccdb.workspace.release import archive
 from sccdb.workspace.release.manifest import MANIFEST, SOURCES
+from sccdb.workspace.store import quiet
 
 if TYPE_CHECKING:
     from sccdb.workspace.selection import Selection
@@ -24,7 +25,9 @@ _FAULTS_SHOWN = 10
 class Release(Exporting):
     """`query`, `why` and `export` work as in a workspace; the view `folds` has the frozen folds."""
 
-    def __init__(self, path_or_url: str | Path, sha256: str | None = None) -> None:
+    def __init__(
+        self, path_or_url: str | Path, sha256: str | None = None, say: Callable[[str], None] = quiet
+    ) -> None:
         scratch = Path(tempfile.mkdtemp(prefix="sccdb-"))
         weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
         # Caches and views are looked for in the scratch folder, never among the release's files.
@@ -37,7 +40,7 @@ class Release(Exporting):
 
         # What is read later is the copy that was hashed, whatever becomes of the original.
         with archive.files_of(path_or_url, scratch) as files:
-            found, manifest = archive.verify(files, sha256, place)
+            found, manifest = archive.verify(files, sha256, place, say)
         faults = [f"  {what}: {name}" for what, name in found.faults() if not _litter(what, name)]
         if faults or not manifest:
             listed = "\n".join(faults[:_FAULTS_SHOWN] or [f"  damaged: {MANIFEST}"])
@@ -45,7 +48,7 @@ class Release(Exporting):
                 f"The release {path_or_url} does not match its checksums. Fetch it again.\n{listed}"
             )
         self.manifest, self.sha256 = manifest, str(found.sha256)
-        self.title, self.version = manifest.title, manifest.version
+        self.title, self.version, self.licence = manifest.title, manifest.version, manifest.licence
 
     def __repr__(self) -> str:
         return f"Release({self.title!r}, {self.version!r}, sha256={self.sha256!r})"

@@ -157,6 +157,16 @@ def test_changes_made_outside_show_up_and_their_names_stay_text(page, server, st
     assert "Mend views/broken.sql" in page.get_by_role("alert").inner_text()
 
 
+def test_an_edit_that_is_not_ingested_has_a_banner(page, server, study):
+    with (study.raw_dir / "coupons" / "source.toml").open("a", encoding="utf-8") as file:
+        file.write('[[tables.corrections]]\ncell = "D2"\nold = "8.5"\nnew = "8.6"\nreason = "x"\n')
+    visit(page, server, "sql")
+    assert "coupons has edits" in page.get_by_role("alert").inner_text()
+    study.ingest()
+    run(page, "select 1")
+    assert not page.get_by_role("alert").count()
+
+
 def test_add_data_mends_a_file_whose_headers_mean_nothing(page, server, study, write):
     path = write(f"Tw,dm,{MARKUP}\n932,1.2,x\n932,lost,y\n1022,<3,z", "run7.csv")
     upload(page, server, path, "Oxidation")
@@ -233,7 +243,7 @@ def test_add_data_reads_a_digitised_plot_and_keeps_it_across_pages(page, server,
         settle(page)
     press(page, "Ingest")
     shows(page, "fig3: added")
-    shows(page, "no task view has 2 of them")
+    shows(page, "in no task view: 2 of these")
     stored = study.query("select temperature_c, k_mpa_sqrt_m, cgr_mm_s from crack_growth")
     assert stored.to_numpy().ravel() == pytest.approx([288, 20, 1e-7, 288, 30, 2e-7])
 

@@ -181,7 +181,7 @@ def test_tests_in_no_task_view_are_explained_by_the_nearest(study, ws, write):
     assert unused_tests(study, "made-up", kind) == ""
     ws.ingest(write(MADE_UP.replace(",325,", ",,"), "gaps.csv"), kind.name)
     head, *reasons = unused_tests(ws, "gaps", kind).splitlines()
-    assert "no task view has 2 of them. The nearest, pwscc," in head
+    assert "in no task view: 2 of these tests. The nearest view, pwscc," in head
     assert reasons == ["• 2: K or temperature unknown"]
 
 

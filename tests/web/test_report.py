@@ -53,8 +53,9 @@ def test_it_gives_sources_counts_and_scores_beside_the_baseline(study):
 def test_models_trained_before_and_after_an_ingest_are_not_ranked_together(study):
     first = study.model("scw_oxidation-linear").card
     others = first | {"name": "twin"}, first | {"name": "later", "rows": first["rows"] + 9}
-    boards = [list(board["Model"]) for _, board in cards.leaderboards([first, *others])]
-    assert boards == [[first["name"], "twin"], ["later"]]
+    corrected = first | {"name": "corrected", "tests_sha256": "0" * 64}
+    boards = [list(board["Model"]) for _, board in cards.leaderboards([first, *others, corrected])]
+    assert boards == [[first["name"], "twin"], ["later"], ["corrected"]]
 
 
 def test_simulated_rows_are_kept_apart_labelled_and_never_scored(study):

@@ -48,10 +48,10 @@ _NAMES = {
     "training": "Trained on",
     "rows": "Rows",
 }
-# One query gives other rows after an ingest. The rows' hash will not do: it covers the features.
+# One query gives other rows after an ingest. Older cards have no digest of their tests.
 _SAME_TESTS = (
     *("sql", "view_sql", "target", "score_unit", "release"),
-    *("sources", "rows", "bounds", "heats"),
+    *("sources", "rows", "bounds", "heats", "tests_sha256"),
 )
 _ONLY_IF_VARIED = ("tests", "outcome", "training")
 

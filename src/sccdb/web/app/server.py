@@ -6,6 +6,7 @@ import socket
 import sys
 import tempfile
 import threading
+import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -16,6 +17,7 @@ from starlette.middleware import Middleware
 from streamlit import config
 
 import sccdb
+from sccdb.errors import StaleData
 from sccdb.web.app import shell
 from sccdb.web.app.gate import Gate
 from sccdb.web.app.launch import PORT_REFUSED
@@ -50,6 +52,8 @@ def main(root: str, port: int) -> None:
         listener = socket.create_server((LOOPBACK, port))
     except OSError:
         sys.exit(PORT_REFUSED)
+    # Each page has a banner for this.
+    warnings.simplefilter("ignore", StaleData)
     # A user's own config.toml could turn on telemetry, or name a theme or font on the internet.
     config.get_config_files = lambda file_name: []
     config.get_config_options(force_reparse=True, options_from_flags=SETTINGS)

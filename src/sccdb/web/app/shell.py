@@ -51,6 +51,8 @@ def _page(workspace: Workspace, name: str) -> None:
             page = import_module(f"{__package__}.pages.{name}")
         if cache.is_empty(workspace):
             _next_steps(name)
+        if edits := workspace.pending_edits():
+            ui.warning(edits.replace("`", ""))
         page.show(workspace)
 
 

@@ -173,8 +173,8 @@ def unused_tests(store: Store, source_id: str, kind: Kind) -> str:
     nearest = reasons.groupby("task")["tests"].sum()[tasks].idxmin()
     lines = (f"{r.tests:,}: {r.reason}" for r in reasons[reasons["task"] == nearest].itertuples())
     head = (
-        f"The view {kind.name} has every test, but no task view has {reasons['total'].iat[0]:,} of"
-        f" them. The nearest, {nearest}, leaves out (a test can have several reasons):"
+        f"Stored in {kind.name}, but in no task view: {reasons['total'].iat[0]:,} of these tests."
+        f" The nearest view, {nearest}, leaves out (one test can have several reasons):"
     )
     return "\n• ".join([head, *lines])
 

@@ -15,6 +15,7 @@ import release_helpers as made_up
 
 import sccdb
 from sccdb import DataError, UsageError
+from sccdb.db import publish
 from sccdb.schemas import KINDS, TASKS
 from sccdb.workspace.release import creation, manifest
 
@@ -215,3 +216,11 @@ def test_a_misspelt_setting_is_shown_its_form(ws, scc):
     made_up.append(ws.root / "scc.toml", made_up.ABOUT + 'doi = "zenodo.12"')
     status, _, err = scc("release", "create", "1")
     assert status == 1 and "doi: write it like 10.1234/example" in err
+
+
+def test_a_large_database_has_the_same_bytes_each_time(tmp_path):
+    with duckdb.connect(config={"threads": 1}) as connection:
+        connection.execute("create table t as select 'test ' || hash(i) from range(50000) r(i)")
+        for name in "ab":
+            list(publish._write_database(connection, tmp_path / name))
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()

@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 
 from sccdb.atomic import staged
-from sccdb.db import SCHEMAS, scratch, spreadsheet, sql, tracing
+from sccdb.db import SCHEMAS, lanes, scratch, spreadsheet, sql, tracing
 from sccdb.db.citations import Citation, bibtex
 from sccdb.db.reader import Database
 from sccdb.db.tracing import BEHIND
@@ -66,7 +66,7 @@ def _fetch(
     with_ids = None
     if not given and not tracing.blends(database, texts[1:]):
         with_ids = tracing.with_record_ids(database, query, params, len(names))
-    _copy(database.connection.sql(with_ids or query, params=params), own, "result")
+    _copy(database, database.connection.sql(with_ids or query, params=params), own, "result")
     tests = " UNION ALL ".join(
         "SELECT record_id, kind, source_id, t.doi, citation AS source_citation, licence,"
         " coalesce(t.reference, citation, source_id) AS reference, s.doi AS source_doi,"
@@ -76,7 +76,7 @@ def _fetch(
         f" JOIN {schema}.sources s USING (source_id)"
         for schema in SCHEMAS
     )
-    _copy(database.connection.sql(tests), own, "tests")
+    _copy(database, database.connection.sql(tests), own, "tests")
     if given or with_ids:
         ids = "[record_id::VARCHAR]" if given else BEHIND
         own.execute(f"CREATE VIEW behind AS SELECT unnest({ids}) FROM result")
@@ -91,11 +91,18 @@ def _fetch(
     return None
 
 
-def _copy(rows: duckdb.DuckDBPyRelation, own: duckdb.DuckDBPyConnection, table: str) -> None:
+def _copy(
+    database: Database, rows: duckdb.DuckDBPyRelation, own: duckdb.DuckDBPyConnection, table: str
+) -> None:
     """A temporary table is not compressed, which would take as long again as writing the file."""
-    own.register("stream", rows.to_arrow_reader(8192))
-    own.execute(f"CREATE TEMP TABLE {table} AS FROM stream")
-    own.unregister("stream")
+
+    def copy() -> lanes.Job:
+        yield table
+        own.register("stream", rows.to_arrow_reader(8192))
+        own.execute(f"CREATE TEMP TABLE {table} AS FROM stream")
+        own.unregister("stream")
+
+    lanes.run([copy()], stoppable=(database.connection, own))
 
 
 def _with_views(database: Database, query: str) -> list[str]:

@@ -1,10 +1,14 @@
 """Long jobs side by side, with progress, and with a prompt stop at Ctrl-C or a fault."""
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from queue import SimpleQueue
 from threading import Event
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 Job = Generator[str, None, None]
 """It works as it is iterated. Wherever it may be stopped, it yields what it is doing."""
@@ -13,9 +17,11 @@ _LANES, _POLL_S = 4, 0.1
 
 
 def run(
-    jobs: Iterable[Job], say: Callable[[str], None], interrupt: Callable[[], None] = lambda: None
+    jobs: Iterable[Job],
+    say: Callable[[str], None] = lambda _: None,
+    stoppable: Sequence["DuckDBPyConnection"] = (),
 ) -> None:
-    """`say` is called on this thread. `interrupt` breaks off the step that a job is in."""
+    """`say` is called on this thread. `stoppable` are the connections that the jobs work on."""
     news, stop = SimpleQueue[str](), Event()
 
     def work(job: Job) -> None:
@@ -36,5 +42,6 @@ def run(
         finally:
             stop.set()
             while pending:
-                interrupt()
+                for connection in stoppable:
+                    connection.interrupt()
                 pending = wait(pending, _POLL_S).not_done

@@ -128,11 +128,7 @@ def write(
             yield from _write_tables(second, folder, released.PARQUET_ONLY)
             yield from _write_database(second, database)
 
-        def interrupt() -> None:
-            first.interrupt()
-            second.interrupt()
-
-        lanes.run([tables(), the_rest()], say, interrupt)
+        lanes.run([tables(), the_rest()], say, stoppable=(first, second))
     connection.execute("RESET threads")
     return [
         Table(
@@ -167,8 +163,10 @@ def _write_database(connection: DuckDBPyConnection, path: Path) -> lanes.Job:
     """Into a new file, which therefore has no freed page with anything left in it."""
     yield f"Writing {path.name}"
     ((name,),) = connection.execute("SELECT current_database()").fetchall()
+    # FSST learns from a random sample, so its bytes differ from run to run.
     connection.execute(
-        f"ATTACH {sql.text(path)} AS published (TYPE duckdb, STORAGE_VERSION '{_STORAGE}');"
+        "SET disabled_compression_methods = 'fsst';"
+        f" ATTACH {sql.text(path)} AS published (TYPE duckdb, STORAGE_VERSION '{_STORAGE}');"
         f" COPY FROM DATABASE {sql.name(name)} TO published; CHECKPOINT published;"
         " DETACH published"
     )

@@ -135,3 +135,12 @@ def test_sour_service(exposures, case):
     exposures.check(case, expected)
     reasons = exposures.reasons(case, "sour_service")
     assert [words in reason for reason in reasons] == [True] * bool(words)
+
+
+def test_ingest_says_what_keeps_a_source_out_of_every_view_and_why_follows_it(scc, write):
+    table = "Alloy,T (C),K (MPa√m),O2 (ppm),Li (ppm),CGR (mm/s)\n316L,288,25,2,{},1e-7"
+    *_, said = scc("ingest", write(table.format("")), "--kind", "crack_growth", "--source", "a")
+    assert "in no task view" in said and "lithium or the conductivity" in said
+    assert "0 for pure water" in scc("why", "a:2", "ecp_v_she")[1]
+    *_, said = scc("ingest", write(table.format("0")), "--kind", "crack_growth", "--source", "b")
+    assert "1 stored" in said and "task view" not in said

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from sccdb.cli.shared import Format, FormatOption, print_rows, printable, say, workspace
+from sccdb.cli.shared import Format, FormatOption, print_rows, printable, progress, say, workspace
 
 app = typer.Typer()
 
@@ -28,7 +28,8 @@ def query(
     Example: scc query "select alloy, count(*) from igscc group by all"
     """
     if output:
-        done = workspace().export(sql, output)
+        with progress("Exporting"):
+            done = workspace().export(sql, output)
         table, *cited = done.files
         say(f"Wrote {done.rows:,} rows to {table}; their citations are in {cited[0]} and .bib.")
         for note in done.notes:

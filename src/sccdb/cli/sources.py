@@ -121,7 +121,18 @@ def read(
         except InvalidData as error:
             outcome = error.outcome
     _print(outcome, format, trial, with_mapping=kind is not None)
+    if outcome.ok and not trial:
+        _say_why_unused(workspace, outcome)
     raise typer.Exit(0 if outcome.ok else 1)
+
+
+def _say_why_unused(workspace: sccdb.Workspace, outcome: "Outcome") -> None:
+    for source in outcome.sources:
+        for kind in source.unused_kinds if source.status != "refreshed" else ():
+            from sccdb.schemas import KINDS
+            from sccdb.workspace.exploration.view import unused_tests
+
+            say(f"{source.source_id}: {unused_tests(workspace, source.source_id, KINDS[kind])}")
 
 
 @contextmanager

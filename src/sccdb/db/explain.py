@@ -78,7 +78,7 @@ class Explanation:
         if value.assumed:
             lines.append(f"  rests on assumed: {', '.join(value.assumed)}")
         lines = [indent + line for line in lines]
-        for source in value.inputs:
+        for source in (*value.inputs, *re.findall(r"^(\w+) is unknown", value.detail or "")):
             if source in self.values and source not in shown:
                 lines += self._lines(source, indent + "    ", shown)
         return lines

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from importlib import resources
 
-from sccdb.db import sql
+from sccdb.db import provenance, sql
 from sccdb.schemas import KINDS, TASKS, Kind, Task
 from sccdb.schemas.kind import Exclusion
 
@@ -26,19 +26,22 @@ def views(schema: str) -> Iterator[View]:
     for name, (kind, task) in TASKS.items():
         about = f"{task.description} Target: {task.target} ({task.transform})."
         about += f" Features: {', '.join(task.features)}. See left_out for the other rows."
-        kept = " AND ".join(f"NOT {_applies(e)}" for e in _exclusions(kind, task))
-        yield name, about, f"SELECT * FROM {schema}.{kind.name} WHERE {kept}"
+        yield name, about, f"SELECT * FROM {schema}.{kind.name} WHERE {admits(kind, task)}"
     yield "left_out", "Each reason why a test is not in a task view.", _left_out(schema)
     yield "records", "Every test, of any kind.", _union(
         f"SELECT record_id, source_id, '{name}' AS kind, heat_id, reference, doi, locator, ruling,"
         f" ruling_reason, table_no, row, lineage_id FROM {schema}.{name}_tests"
         for name in KINDS
     )  # fmt: skip
-    values = _union(f"({_values(kind, schema)})" for kind in KINDS.values())
-    for name in ("unmodelled", "provenance"):
-        text = resources.files(__package__).joinpath(f"{name}.sql").read_text(encoding="utf-8")
-        about, _, query = text.partition("\n")
-        yield name, about.removeprefix("-- "), query.format(schema=schema, values=values)
+    text = resources.files(__package__).joinpath("unmodelled.sql").read_text(encoding="utf-8")
+    about, _, query = text.partition("\n")
+    yield "unmodelled", about.removeprefix("-- "), query.format(schema=schema)
+    yield "provenance", *provenance.view(schema, {k.name: k.columns for k in KINDS.values()})
+
+
+def admits(kind: Kind, task: Task) -> str:
+    """The condition under which a test is in the task's view."""
+    return " AND ".join(f"NOT {_applies(e)}" for e in _exclusions(kind, task))
 
 
 def _union(queries: Iterator[str]) -> str:
@@ -83,13 +86,3 @@ def _left_out(schema: str) -> str:
         + f"], lambda r: r IS NOT NULL)) AS reason FROM {schema}.{kind.name}_tests"
         for name, (kind, task) in TASKS.items()
     )
-
-
-def _values(kind: Kind, schema: str) -> str:
-    """Each test with its values as a list, so that a rule can pick out its own."""
-    names = ", ".join(map(sql.text, kind.columns))
-    texts = ", ".join(f"{name}::VARCHAR" for name in kind.columns)
-    return f"""
-        SELECT record_id, source_id, reference, doi, locator, table_no, row, lineage_id,
-            [{names}] AS names, [{texts}] AS texts
-        FROM {schema}.{kind.name}_tests"""

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from sccdb.atomic import flush
-from sccdb.db import SCHEMAS, reader, sql, user_views
+from sccdb.db import SCHEMAS, reader, sql, user_views, views
 from sccdb.db.connection import connect
 from sccdb.db.empty import write_empty
+from sccdb.schemas import Kind
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -92,18 +93,24 @@ class Draft:
             f" FROM {schema}.records WHERE source_id = {source_id} GROUP BY ALL ORDER BY ALL"
         )
 
+    def feeds_a_view(self, source_id: str, kind: Kind) -> bool:
+        """Whether any of a source's measured tests is in a task view."""
+        admitted = " OR ".join(views.admits(kind, task) for task in kind.tasks)
+        tests = f"FROM {kind.name}_tests WHERE source_id = {sql.text(source_id)} AND ({admitted})"
+        return bool(self.connection.execute(f"SELECT 1 {tests} LIMIT 1").fetchall())
+
     def insert(self, table: str, rows: "pa.Table | pd.DataFrame", columns: str = "*") -> None:
         self.connection.register("piece", rows)
         self.connection.execute(f"INSERT INTO {table} BY NAME SELECT {columns} FROM piece")
         self.connection.unregister("piece")
 
-    def finish(self, views: Path) -> dict[str, str]:
+    def finish(self, folder: Path) -> dict[str, str]:
         """Store the user's views, and return the fault of each that is broken."""
         self.connection.execute("DELETE FROM meta WHERE key = 'views'")
-        self.connection.execute("INSERT INTO meta VALUES ('views', ?)", [user_views.digest(views)])
+        self.connection.execute("INSERT INTO meta VALUES ('views', ?)", [user_views.digest(folder)])
         self.connection.execute("CHECKPOINT")
         reader.seal(self.connection)
-        faults = user_views.install(self.connection, views, temporary=False)
+        faults = user_views.install(self.connection, folder, temporary=False)
         # Closing would do this too, but would hide a full disk.
         self.connection.execute("CHECKPOINT")
         return faults

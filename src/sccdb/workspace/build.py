@@ -153,6 +153,11 @@ class Build:
         curation = tabulate.curation_rows(source) if kept else ()
         self.draft.add(schema, row, chain(tabulate.test_rows(source), curation))
         duplicates.note_change(self.draft.connection, schema, job.source_id)
+        if kept and schema == "main":
+            kinds = dict.fromkeys(t.batch.table.kind for t in source.tests if t.kept.size)
+            outcome.unused_kinds = [
+                kind.name for kind in kinds if not self.draft.feeds_a_view(job.source_id, kind)
+            ]
 
     def _link(self) -> None:
         """Find duplicates and regroup heats; either may span sources."""

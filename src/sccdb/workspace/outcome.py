@@ -27,6 +27,8 @@ class SourceOutcome:
     rows_rejected: int = 0
     mapping: list[MappedHeader] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    unused_kinds: list[str] = field(default_factory=list)
+    """The kinds of which it stored tests, but none that a task view takes."""
 
     def summary(self, trial: bool = False) -> str:
         if self.status == "unchanged":

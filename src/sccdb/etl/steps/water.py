@@ -71,7 +71,10 @@ def chemistry(records: Records, _: Imputers) -> None:
             rule = derived("water_chemistry", formula + caveat, *_INPUTS)
             records.fill(name, values, rule, where)
         records.explain(name, "the water has an additive that the equations do not cover", ~covered)
-        records.explain_missing(name, ("temperature_c", "lithium_ppm", "boron_ppm"))
+        records.explain_missing(name, ["temperature_c"])
+        reason = "lithium_ppm is unknown: give it (0 for pure water), or the conductivity at 25 °C"
+        records.explain(name, reason, ~records.known("lithium_ppm"))
+        records.explain_missing(name, ["boron_ppm"])
         outside = ~water.CHEMISTRY_TEMPERATURE_C.contains(temperature)
         records.explain(name, f"the equations hold for {water.CHEMISTRY_TEMPERATURE_C} °C", outside)
         records.explain(name, f"{_COLD} and the impurities are unknown", undescribed)

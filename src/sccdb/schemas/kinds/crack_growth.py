@@ -192,7 +192,8 @@ _IGSCC_EXCLUSIONS = (
         r" '(?i)(^|[^a-z])C[WR]([^a-z]|$)|(cold|warm)[ -]?(work|roll|forg|draw)|pre-?strain'))",
     ),
     Exclusion(
-        "water chemistry cannot be established",
+        "water chemistry cannot be established (it needs O2 or H2, and lithium or the"
+        " conductivity at 25 °C)",
         "reactor_water IS NULL OR ph IS NULL OR ecp_v_she IS NULL",
     ),
 )

@@ -95,6 +95,14 @@ def test_one_value_a_thousand_times_the_rest_is_pointed_out(ws, write):
     assert [f.row for f in found(ws.validate(path, "oxidation"), "unusual-value")] == [10]
 
 
+@pytest.mark.parametrize(("last", "rows"), [(325, [10]), (77, []), (640, [])])
+def test_a_lone_temperature_on_another_scale_is_questioned(ws, write, last, rows):
+    lines = (f"{t},25,1e-7" for t in (590, 600, 608, 617, 617, 626, 635, 644, last))
+    path = write("\n".join(["T (°F),K (MPa√m),CGR (mm/s)", *lines]))
+    doubts = found(ws.validate(path, "crack_growth"), "unusual-value")
+    assert [f.row for f in doubts if f.fix == "Is it in °C?"] == rows
+
+
 def test_results_keep_bounds_ranges_and_words():
     rows = read(
         {"Epit (mV SCE)": [">800", "100-200", "50 ± 10", "Transpassive", "NA"]},

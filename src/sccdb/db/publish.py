@@ -143,7 +143,10 @@ def write(
 
 def _write_tables(connection: DuckDBPyConnection, folder: Path, names: Iterable[str]) -> lanes.Job:
     # A task's rows are picked from its kind's file, in which they are already sorted.
-    tasks = {name: query for name, _, query in views.views("written") if name in TASKS}
+    tasks = {
+        name: f"FROM written.{kind.name} WHERE {views.admits(kind, task)}"
+        for name, (kind, task) in TASKS.items()
+    }
     for name in names:
         yield f"Writing {name}"
         path, *as_text = (folder / file for file in released.files_of(name))

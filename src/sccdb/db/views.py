@@ -22,11 +22,12 @@ OWN_COLUMNS = {
 
 def views(schema: str) -> Iterator[View]:
     for kind in KINDS.values():
-        yield kind.name, kind.description, _kind(kind, schema)
+        yield kind.name, kind.description, _tests(kind, schema)
     for name, (kind, task) in TASKS.items():
         about = f"{task.description} Target: {task.target} ({task.transform})."
         about += f" Features: {', '.join(task.features)}. See left_out for the other rows."
-        yield name, about, f"SELECT * FROM {schema}.{kind.name} WHERE {admits(kind, task)}"
+        # Not a filter on the kind's view: DuckDB would then sort every row to show the first few.
+        yield name, about, _tests(kind, schema, admits(kind, task))
     yield "left_out", "Each reason why a test is not in a task view.", _left_out(schema)
     yield "records", "Every test, of any kind.", _union(
         f"SELECT record_id, source_id, '{name}' AS kind, heat_id, reference, doi, locator, ruling,"
@@ -48,16 +49,15 @@ def _union(queries: Iterator[str]) -> str:
     return " UNION ALL ".join(queries)
 
 
-def _kind(kind: Kind, schema: str) -> str:
+def _tests(kind: Kind, schema: str, where: str = "true") -> str:
     return f"""
         SELECT t.record_id, t.source_id, t.heat_id, coalesce(h.fold_group, t.heat_id) AS fold_group,
-            {", ".join(f"t.{name}" for name in kind.columns)},
-            t.ruling, t.ruling_reason, l.imputed_columns, l.inexact_columns,
-            {schema == "simulated"} AS simulated
+            t.* EXCLUDE (record_id, source_id, heat_id, table_no, row, lineage_id),
+            l.imputed_columns, l.inexact_columns, {schema == "simulated"} AS simulated
         FROM {schema}.{kind.name}_tests t
         LEFT JOIN {schema}.heats h USING (heat_id)
         LEFT JOIN {schema}.lineages l USING (source_id, lineage_id)
-        ORDER BY t.source_id, t.table_no, t.row"""
+        WHERE {where} ORDER BY t.source_id, t.table_no, t.row"""
 
 
 def _exclusions(kind: Kind, task: Task) -> tuple[Exclusion, ...]:

@@ -14,6 +14,7 @@ from sccdb.schemas import units as declared
 
 # Fewer values than this say too little about their column to make one an outlier.
 _ENOUGH_TO_COMPARE = 8
+_NEAR_C, _APART_C = 10, 100
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,27 @@ def check(batch: Batch) -> set[str]:
         )
         outliers = tests[_thousandfold(values) & ~odd] if has_ratios else []
         batch.flag("unusual-value", column.name, outliers, message, "Is it in another unit?")
+        if column.quantity is declared.TEMPERATURE:
+            _check_lone_temperature(batch, field, tests[~odd], values[~odd])
     return slipped
+
+
+def _check_lone_temperature(
+    batch: Batch, field: Field, tests: np.ndarray, values: np.ndarray
+) -> None:
+    """One that stands far from all the others, but would be among them on another scale."""
+    if len(values) < _ENOUGH_TO_COMPARE:
+        return
+    for index in {int(values.argmin()), int(values.argmax())}:
+        others, value = np.delete(values, index), values[index : index + 1]
+        span = Range(others.min() - _NEAR_C, others.max() + _NEAR_C)
+        apart = np.abs(others - value).min() > max(span.high - span.low, _APART_C)
+        for slip in _candidates(field) if apart else ():
+            if span.contains(slip.undo(value)).all():
+                message = f"This is {value[0]:.0f} °C, far from the others in its column."
+                name = field.column.name
+                batch.flag("unusual-value", name, [tests[index]], message, slip.question)
+                break
 
 
 def _whole_slip(values: np.ndarray, odd: np.ndarray, field: Field) -> Slip | None:

@@ -5,7 +5,7 @@
     python benchmarks/discovery.py sisso [--repeats 7]
 
 The workspace needs scw-oxidation-cao2022. `sisso` needs the extra `deep`, and the peer:
-`pip install --no-deps torchsisso`. Everything runs on one thread.
+`pip install --no-deps torchsisso`. The libraries are held to one thread; compare CPU times.
 """
 
 import argparse

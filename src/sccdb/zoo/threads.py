@@ -7,7 +7,6 @@ from threadpoolctl import ThreadpoolController
 
 from sccdb.cores import Item, Result, each
 
-_ROWS_WORTH_SHARING = 2000
 _libraries = cache(ThreadpoolController)  # finding them takes longer than a small batch
 
 
@@ -15,11 +14,6 @@ def side_by_side(work: Callable[[Item], Result], batches: Sequence[Item]) -> lis
     """`cores.each`, with BLAS held to one thread so that its own do not compete with ours."""
     with _libraries().limit(limits=1, user_api="blas"):
         return each(work, batches)
-
-
-def xgboost_threads(rows: int) -> int:
-    """Zero means all. On a small table they gain nothing, and on a busy machine they lose much."""
-    return 1 if rows < _ROWS_WORTH_SHARING else 0
 
 
 def runs(count: int, size: int) -> list[slice]:

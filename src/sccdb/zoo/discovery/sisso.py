@@ -58,8 +58,11 @@ class Space:
     @quiet
     def values(self, members: Sequence[int]) -> Floats:
         """A row for each."""
-        rows = [self._block(slice(member, member + 1)) for member in members]
-        return np.reshape(rows, (len(rows), self._stored.shape[1]))
+        which, found = np.array(members, np.intp), np.empty((len(members), self._stored.shape[1]))
+        maker = np.where(which < len(self._stored), -1, self._recipes[which, 0])
+        for alike in maker == np.unique(maker)[:, None]:
+            found[alike] = self._block(which[alike])
+        return found
 
     @quiet
     def scan(self, summary: Callable[[Floats], Floats]) -> Floats:
@@ -67,17 +70,17 @@ class Space:
         size, alike = _BLOCK // self._stored.shape[1], np.diff(self._recipes[:, 0], prepend=-2)
         starts = {*range(0, len(self), max(size, 1)), *np.flatnonzero(alike).tolist()}
         edges = sorted({*starts, len(self._stored), len(self)})
-        blocks = [slice(*ends) for ends in itertools.pairwise(edges)]
+        blocks = [np.arange(*ends) for ends in itertools.pairwise(edges)]
 
         def summaries(some: slice) -> Floats:
             return np.concatenate([summary(self._block(block)) for block in blocks[some]])
 
         return np.concatenate(side_by_side(summaries, runs(len(blocks), _BLOCKS_A_THREAD)))
 
-    def _block(self, members: slice) -> Floats:
+    def _block(self, members: Indices) -> Floats:
         """They are all stored, or all made by one operator."""
-        if members.start < len(self._stored):
-            return self._stored[members].copy()
+        if members[0] < len(self._stored):
+            return self._stored[members]
         operator, *arguments = self._recipes[members].T
         function = _FUNCTIONS[operator[0]]
         given = [self._stored.take(rows, axis=0) for rows in arguments[: function.nin]]

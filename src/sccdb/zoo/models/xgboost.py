@@ -11,7 +11,9 @@ from sccdb.physics.base import Floats
 from sccdb.zoo.dataset import Dataset
 from sccdb.zoo.distribution import Point
 from sccdb.zoo.estimator import Estimator, read_json, write_json
-from sccdb.zoo.threads import xgboost_threads
+
+# On fewer, more threads gain nothing, and on a busy machine they lose much.
+_ROWS_WORTH_THREADS = 2000
 
 
 class XGBoost(Estimator):
@@ -55,7 +57,8 @@ class XGBoost(Estimator):
         self.levels = {name: sorted(set(data.x[name].dropna())) for name in text}
         # XGBoost makes no split on a target as small as a crack growth rate.
         self.centre, self.spread = float(data.y.mean()), float(data.y.std()) or 1.0
-        parameters = {**self.settings, "seed": self.seed, "nthread": xgboost_threads(len(data))}
+        threads = 1 if len(data) < _ROWS_WORTH_THREADS else 0  # zero means all
+        parameters = {**self.settings, "seed": self.seed, "nthread": threads}
         rounds = parameters.pop("n_estimators")
         matrix = self.matrix(data.x, (data.y - self.centre) / self.spread)
         self.booster = xgboost.train(parameters, matrix, rounds)

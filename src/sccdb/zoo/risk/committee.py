@@ -22,6 +22,7 @@ from sccdb.zoo.risk.imputation import Inputs
 from sccdb.zoo.risk.learners import Plane, Trees
 from sccdb.zoo.risk.outcomes import Tests
 from sccdb.zoo.risk.oversampling import Sample, nominal_columns, oversample
+from sccdb.zoo.threads import side_by_side
 
 _STEPS = {**imputation.DEFAULTS, "oversample": 0.8}
 
@@ -47,13 +48,15 @@ class Committee(Classifier):
     def learn(self, tests: Tests, inputs: Inputs | None = None) -> None:
         self.inputs = inputs or Inputs.fit(tests, self.settings, self.seed)
         matrix, y = self.inputs.matrix(tests.x), tests.value
-        self.members, self.shifts, held_out = [], [], np.empty(len(y))
-        for train, rows in splits(tests, "heat", seed=self.seed):
-            sample = self.sample(self.inputs, matrix[train], y[train])
-            member = self.learner.fit(sample.matrix, sample.y, self.settings, self.seed)
-            held_out[rows] = member.log_odds(matrix[rows]) - sample.shift
-            self.members.append(member)
-            self.shifts.append(sample.shift)
+        folds, held_out = splits(tests, "heat", seed=self.seed), np.empty(len(y))
+        samples = [self.sample(self.inputs, matrix[train], y[train]) for train, _ in folds]
+        self.members = side_by_side(
+            lambda sample: self.learner.fit(sample.matrix, sample.y, self.settings, self.seed),
+            samples,
+        )
+        self.shifts = [sample.shift for sample in samples]
+        for (_, rows), member, shift in zip(folds, self.members, self.shifts, strict=True):
+            held_out[rows] = member.log_odds(matrix[rows]) - shift
         self.slope, self.intercept = platt(held_out, y)
         calibrated = expit(self.slope * held_out + self.intercept)
         self.scatter = scatter(tests, calibrated, y)

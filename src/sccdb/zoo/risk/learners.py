@@ -10,7 +10,6 @@ import numpy as np
 
 from sccdb.physics.base import Floats
 from sccdb.zoo.estimator import read_json, write_json
-from sccdb.zoo.threads import xgboost_threads
 
 
 def _with_both(matrix: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -41,8 +40,8 @@ class Trees:
         parameters = {name: settings.get(name, usual) for name, usual in cls.defaults.items()}
         rounds = parameters.pop("n_estimators")
         parameters |= {"objective": "binary:logistic", "max_bin": 64, "seed": seed}
-        parameters["nthread"] = threads = xgboost_threads(len(y))
-        table = xgboost.DMatrix(*_with_both(matrix, y), nthread=threads)
+        parameters["nthread"] = 1  # a committee fits its members side by side
+        table = xgboost.DMatrix(*_with_both(matrix, y), nthread=1)
         booster = xgboost.train(parameters, table, rounds)
         return cls(bytes(booster.save_raw()))
 

@@ -156,9 +156,7 @@ def allow(
         workspace().allow(source, licence, update)
     say(f"{source} will be in the next release.")
     if source in workspace().query(UNCITED)["source_id"].tolist():
-        say(
-            f'It has no citation. Add citation = "..." at the top of data/raw/{source}/source.toml.'
-        )
+        say(f"It has no citation. Fill in citation in data/raw/{source}/source.toml.")
 
 
 @release.command()

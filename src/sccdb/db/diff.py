@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from duckdb import DuckDBPyConnection
 
+from sccdb.db.released import unless_imputed
 from sccdb.schemas import KINDS, Kind
 
 _ALL_PAIRS = 250_000
@@ -61,7 +62,8 @@ FOLDS = """
         format('{:,} of the {:,} tests that {} has in both are in another fold',
             refolded, tests, x.view) AS reason
     FROM a.folds x JOIN pairs ON x.record_id = a_id
-    JOIN b.folds y ON y.record_id = b_id AND y.view = x.view
+    -- As one key: given two, DuckDB may first pair every test of a view with every other.
+    JOIN b.folds y ON y.view || ' ' || y.record_id = x.view || ' ' || b_id
     GROUP BY x.view HAVING refolded > 0 ORDER BY x.view"""
 _CHANGED = """
     WITH was AS (
@@ -187,7 +189,7 @@ def _pair_edited(connection: DuckDBPyConnection, kind: Kind) -> int:
         return 0
     results = [name for name in names if kind.columns[name].role in ("result", "aftermath")]
     groups = {"results": results, "conditions": [name for name in names if name not in results]}
-    own = ", ".join(f"if(list_contains(imputed_columns, '{n}'), NULL, {n}) AS {n}" for n in names)
+    own = ", ".join(f"{unless_imputed(n)} AS {n}" for n in names)
     hashes = ", ".join(f"hash({', '.join(['0', *of])}) AS {group}" for group, of in groups.items())
     for side in "ab":
         connection.execute(f"""

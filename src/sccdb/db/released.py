@@ -33,6 +33,11 @@ def parquet(path: Path) -> str:
     return f"FROM read_parquet({sql.text(path)}, hive_partitioning = false)"
 
 
+def unless_imputed(column: str) -> str:
+    """SQL for a test's value, or NULL where that is an estimate."""
+    return f"if(list_contains(imputed_columns, '{column}'), NULL, {column})"
+
+
 def define(connection: duckdb.DuckDBPyConnection, schema: str, folder: Path) -> list[Path]:
     """A view of each table in `schema`. Returns the files that they read.
 

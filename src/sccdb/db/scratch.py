@@ -10,13 +10,15 @@ import duckdb
 from sccdb.db import sql
 from sccdb.db.connection import connect
 
+_MEMORY_LIMIT = "600MB"
+
 
 @contextmanager
-def scratch(memory_limit: str = "600MB") -> Iterator[duckdb.DuckDBPyConnection]:
+def scratch() -> Iterator[duckdb.DuckDBPyConnection]:
     """An empty database on disk, so that a large table costs little memory."""
     with (
         tempfile.TemporaryDirectory() as folder,
-        connect(Path(folder, "scratch.duckdb"), memory_limit=memory_limit) as connection,
+        connect(Path(folder, "scratch.duckdb"), memory_limit=_MEMORY_LIMIT) as connection,
     ):
         yield connection
 

@@ -3,7 +3,6 @@
 import importlib.metadata
 import shutil
 import tempfile
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -35,9 +34,9 @@ from sccdb.workspace.release.manifest import DATABASE, MANIFEST, SOURCES, Manife
 from sccdb.workspace.release.opened import Release
 from sccdb.workspace.release.redaction import Redactor
 from sccdb.workspace.store import FOLDER_NAME
+from sccdb.workspace.transaction import Say
 from sccdb.zoo import folds
 
-Say = Callable[[str], None]
 _SIMULATED, _PRIVATE = "it is simulated", "it is not marked redistributable"
 _REDACTIONS_SHOWN = 10
 
@@ -200,8 +199,8 @@ def _report(
     if uncited := own.execute(f"{UNCITED} ORDER BY 1").fetchall():
         made.notes.append(
             f"With no citation or DOI, so the release credits nobody for: "
-            f"{', '.join(source for (source,) in uncited)}. If that is wrong, add citation ="
-            ' "..." to its source.toml and make another version before you upload.'
+            f"{', '.join(source for (source,) in uncited)}. If that is wrong, fill in citation"
+            " in its source.toml, and make another version before you upload."
         )
     if unlicensed := [source for source, _, licence in sources if not licence]:
         made.notes.append(

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from sccdb.db.reader import Unopenable
+from sccdb.db.released import unless_imputed
 from sccdb.schemas import KINDS
 from sccdb.workspace.store import Store
 
@@ -29,7 +30,7 @@ def shared_tests(store: Store, others: list[str], release: Store, source_id: str
             if name in set(reported["column_name"])
             and (column.role != "label" or name in ("alloy", "heat_label"))
         ]
-        values = "".join(f", if(list_contains(imputed_columns, '{n}'), NULL, {n})" for n in names)
+        values = "".join(f", {unless_imputed(n)}" for n in names)
         query = f"""
             SELECT record_id, source_id, content,
                 row_number() OVER (PARTITION BY source_id, content ORDER BY record_id) AS nth

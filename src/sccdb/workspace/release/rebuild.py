@@ -10,7 +10,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from sccdb.db import SCHEMAS, sql
+from sccdb.db import SCHEMAS, released, sql
 from sccdb.db.writer import Draft
 from sccdb.errors import DataError
 from sccdb.etl.imputers import Imputers
@@ -95,7 +95,7 @@ def _reported(connection: DuckDBPyConnection, source: str) -> list[object]:
     found: list[object] = []
     for kind in KINDS.values():
         names = (n for n, c in kind.columns.items() if c.type != "text" and (n,) in read)
-        values = "".join(f", if(list_contains(imputed_columns, '{n}'), NULL, {n})" for n in names)
+        values = "".join(f", {released.unless_imputed(n)}" for n in names)
         found += connection.execute(
             f"SELECT sum(hash(table_no, row, ruling{values})) FROM {kind.name}_tests"
             f" JOIN lineages USING (source_id, lineage_id) WHERE {ours}"

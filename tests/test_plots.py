@@ -304,3 +304,10 @@ def test_an_axis_may_be_given_by_its_label(write):
     assert values(parsed, "k_mpa_sqrt_m", "cgr_mm_s") == {"s:data:1": (20.5, 1e-7)}
     logged = parse(write("20,-7"), axes=RATE | {"y": "log CGR=mm/s"})
     assert "belongs with the unit" in refusal(logged)
+
+
+def test_rejoined_names_read_the_same_once_the_source_lists_them(write):
+    path = write(TWO.replace("A,,B,", "1,,0,5 ppm,"))
+    first, again = parse(path), parse(path, series={"1": {}, "0,5 ppm": {}})
+    assert list(values(first, "k_mpa_sqrt_m")) == ["s:1:1", "s:1:2", "s:0,5 ppm:1"]
+    assert values(again, "k_mpa_sqrt_m") == values(first, "k_mpa_sqrt_m")

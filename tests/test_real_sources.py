@@ -89,3 +89,9 @@ def test_a_dirty_table_that_is_not_in_the_catalogue(ws, real_data):
     assert one(ws, "select count(*) filter (not crevice) between 25 and 31 from exposure_test") == (
         True,
     )
+
+
+def test_one_authors_two_papers_give_the_same_pitting_temperature(real_workspace):
+    """Jargelius-Pettersson 1998 and 1999, among many tests that state no temperature."""
+    pair = [f"{NYBY}:pitting-temp:32", f"{NYBY}:pitting-temp:15"]
+    assert len(real_workspace.query("from duplicates where record_id = ? and twin_id = ?", pair))

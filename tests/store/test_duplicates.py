@@ -37,10 +37,18 @@ def test_the_search_finds_the_pairs_that_all_distances_show(axes, width, decoy):
     assert fetched[b[b >= 150] - 150].all() and not fetched.all()
 
 
+def test_twins_are_found_among_many_tests_at_one_condition():
+    rng = np.random.default_rng(0)
+    axes = np.column_stack([np.zeros((1000, 2)), rng.normal(0, 25, 1000)])
+    replotted = axes + rng.uniform(-0.9, 0.9, axes.shape)
+    found = twins.candidates([points("review", replotted, 1000)], [points("paper", axes, 0)])
+    assert len(found.query("b == a + 1000 and not decoy")) == 1000
+
+
 def test_a_crowd_of_identical_tests_gives_a_few_pairs_for_each():
-    found = twins.candidates([points("new", np.zeros((5000, 3)), 0)], [])
-    assert len({*found["a"], *found["b"]}) == 5000
-    assert len(found) < 10 * 5000
+    found = twins.candidates([points("new", np.zeros((250_000, 3)), 0)], [])
+    assert len(np.union1d(found["a"], found["b"])) == 250_000
+    assert len(found) < 10 * 250_000
 
 
 @given(st.lists(st.tuples(st.integers(0, 29), st.integers(0, 29)), min_size=1, max_size=40))

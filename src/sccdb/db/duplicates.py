@@ -122,7 +122,7 @@ def _points(
         f"SELECT hash(source_id) AS source, {selected}"
         f" FROM {matching.tests_of(schema, kind, sorted(sources))} t WHERE {wanted}"
     ).df()
-    query = f"SELECT hash(source_id), (rows_stored, source_id) FROM {schema}.sources"
+    query = f"SELECT hash(source_id), (rows_read, source_id) FROM {schema}.sources"
     ranks = dict(connection.execute(query).fetchall())
     points = []
     for code, tests in found.groupby("source"):

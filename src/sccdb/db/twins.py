@@ -20,8 +20,9 @@ UNKNOWN = -8000
 """The coordinate of a condition that is not given, beyond that of any that is."""
 
 _REACH = 1.001
-# In each cell, on each side of a result. It bounds the work where tests crowd together.
-_NEIGHBOURS = 4
+# Where tests crowd together, each is compared with so many results on either side in a cell: its
+# share of the comparisons, within these bounds.
+_COMPARISONS, _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 1_000_000, 4, 100
 # Far enough that no true twin matches, near enough that chance matches stay as likely.
 _DECOY_SHIFT = 4
 # A key counts 1,024 steps to a tolerance of the result, within a cell of 2^24 steps.
@@ -127,10 +128,11 @@ def _neighbours(sought: Points, among: Points, cells: np.ndarray, decoy: bool) -
     """The places in `sought` and in `among` of the tests that are within reach of each other."""
     shifts = [0] * (len(sought.screens) + len(sought.axes) - 1) + [_DECOY_SHIFT * decoy]
     compared = (*sought.screens, *sought.axes), (*among.screens, *among.axes), shifts
+    most = min(max(_COMPARISONS // among.rank[0], _FEWEST_NEIGHBOURS), _MOST_NEIGHBOURS)
 
     def search(start: int) -> Pairs:
         keys = sought.keys[start : start + _BLOCK_ROWS]
-        a, b = _beside(np.add.outer(cells + shifts[-1] * _STEPS, keys).ravel(), among.keys)
+        a, b = _beside(np.add.outer(cells + shifts[-1] * _STEPS, keys).ravel(), among.keys, most)
         a = np.tile(np.arange(start, start + len(keys)), len(cells))[a]
         for ours, theirs, shift in zip(*compared, strict=True):
             agree = np.flatnonzero(~(np.abs(ours[a] + shift - theirs[b]) > _REACH))
@@ -142,17 +144,19 @@ def _neighbours(sought: Points, among: Points, cells: np.ndarray, decoy: bool) -
     return a, b
 
 
-def _beside(sought: np.ndarray, keys: np.ndarray) -> Pairs:
-    """The places of the sought keys, and of the few sorted `keys` within reach on either side."""
+def _beside(sought: np.ndarray, keys: np.ndarray, most: int) -> Pairs:
+    """The places of the sought keys, and of the `most` sorted `keys` in reach on either side."""
     above, found = np.searchsorted(keys, sought), []
     for first, step, end in ((above, 1, len(keys)), (above - 1, -1, -1)):
         a = np.flatnonzero(first != end)
         b = first[a]
-        for _ in range(_NEIGHBOURS):
+        for _ in range(most):
             near = np.abs(keys.take(b, mode="clip") - sought[a]) <= _REACH_STEPS
             near = np.flatnonzero(near & (b != end))
             a, b = a[near], b[near]
             found.append((a, b))
+            if not len(a):
+                break
             b = b + step
     a, b = map(np.concatenate, zip(*found, strict=True))
     return a, b

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from itertools import islice
 
 import numpy as np
@@ -48,28 +48,30 @@ def _delimiter_of(sample: str) -> str:
 
 def _well_quoted(name: str, text: str, delimiter: str) -> pa.Buffer:
     """The text without spaces before opening quotes. Arrow would guess at a stray quote."""
-    ends, spaces = rf"\x{ord(delimiter):02x}\r\n", " *" * (delimiter != "\t")
-    bare = f'[^"{" " * bool(spaces)}{ends}][^{ends}]*'
-    cells = f"^(?:{spaces}(?:{_QUOTED}|{bare})?(?:[{ends}]|$))*"
+    # A space before a quote is padding, except between tabs.
+    pad = "" if delimiter == "\t" else " "
+    cell_end = rf"\x{ord(delimiter):02x}\r\n"
+    cell = f'{_QUOTED}|[^"{pad}{cell_end}][^{cell_end}]*'
+    cells = f"^(?:(?:{pad})*(?:{cell})?(?:[{cell_end}]|$))*"
     whole = pa.array([text], pa.large_string())
     if not pc.match_substring_regex(whole, f"{cells}$")[0].as_py():
         rest = pc.replace_substring_regex(whole, cells, "")[0].as_py()
         line = len(re.findall(r"\r\n?|\n", text[: len(text) - len(rest)])) + 1
         message = f"Line {line} cannot be split into cells: a quotation does not end with its cell."
         raise unreadable(name, message, "Look for a stray quotation mark there.")
-    if spaces and ' "' in text:
-        whole = pc.replace_substring_regex(whole, f" *({_QUOTED}|{bare})", r"\1")
+    if pad and ' "' in text:
+        whole = pc.replace_substring_regex(whole, f" *({cell})", r"\1")
     return whole[0].as_buffer()
 
 
 def _columns(
     name: str, data: pa.Buffer, delimiter: str, usual: int
 ) -> tuple[list[pa.ChunkedArray], np.ndarray]:
-    """The columns, and each line's width. Arrow reads one width at a time."""
-    odd: defaultdict[int, dict[int, str]] = defaultdict(dict)
+    """The columns, and each line's width. Arrow reads one width, so the others are padded."""
+    odd: dict[int, tuple[int, str]] = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
-        odd[row.actual_columns][row.number - 1] = row.text
+        odd[row.number - 1] = row.actual_columns, row.text
         return "skip"
 
     def split(lines: pa.Buffer, width: int) -> pa.Table:
@@ -87,16 +89,15 @@ def _columns(
         )
 
     table = split(data, usual)
-    widths = np.full(len(table) + sum(map(len, odd.values())), usual)
+    widths = np.full(len(table) + len(odd), usual)
     if not odd:
         return table.columns, widths
-    grids.check_size(name, len(widths), max(odd))
-    tables = {usual: table}
-    for width, lines in odd.items():
-        widths[list(lines)] = width
-        # After a blank line, so that no byte order mark is taken off the first.
-        together = "\n".join(["", *lines.values(), ""])
-        tables[width] = split(pa.py_buffer(together.encode()), width)[1:]
-    table = pa.concat_tables(map(tables.get, sorted(tables)), promote_options="default")
-    table = table.take(np.argsort(np.argsort(widths, kind="stable")))
+    widths[list(odd)] = [width for width, _ in odd.values()]
+    widest = max(width for width, _ in odd.values())
+    grids.check_size(name, len(widths), widest)
+    padded = (line + delimiter * (widest - width) for width, line in odd.values())
+    # After a blank line, so that no byte order mark is taken off the first.
+    others = split(pa.py_buffer("\n".join(["", *padded, ""]).encode()), widest)[1:]
+    table = pa.concat_tables([table, others], promote_options="default")
+    table = table.take(np.argsort(np.argsort(widths != usual, kind="stable")))
     return [column.fill_null("") for column in table.columns[: widths.max()]], widths

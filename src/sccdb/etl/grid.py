@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, zip_longest
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -94,25 +94,12 @@ def check_size(file: str, rows: int, columns: int) -> None:
 
 
 def from_rows(file: str, sheet: str | None, rows: Iterable[Sequence[str]], typed: bool) -> Grid:
-    """Rows of text, a block at a time so that a large file is never held as Python strings."""
-    blocks: list[tuple[int, list[pa.Array]]] = []
-    widths: list[int] = []
-    rows = iter(rows)
+    """Rows of one width, a block at a time so that they are never all held as Python strings."""
+    blocks, rows = [], iter(rows)
     while block := list(islice(rows, _BLOCK_ROWS)):
-        widths += map(len, block)
-        check_size(file, len(widths), max(widths[-len(block) :]))
-        columns = [pa.array(cells, pa.string()) for cells in zip_longest(*block, fillvalue="")]
-        blocks.append((len(block), columns))
-    chunked = [
-        pa.chunked_array(
-            [pa.concat_arrays([c[i] if i < len(c) else pa.repeat("", n) for n, c in blocks])]
-        )
-        for i in range(max(widths, default=0))
-    ]
-    blocks.clear()
-    grid = from_columns(file, sheet, chunked, typed)
-    grid.widths = np.array(widths)
-    return grid
+        blocks.append([pa.array(cells, pa.string()) for cells in zip(*block, strict=True)])
+    columns = [pa.chunked_array([pa.concat_arrays(parts)]) for parts in zip(*blocks, strict=True)]
+    return from_columns(file, sheet, columns, typed)
 
 
 def from_columns(file: str, sheet: str | None, columns: list[pa.ChunkedArray], typed: bool) -> Grid:

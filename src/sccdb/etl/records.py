@@ -187,8 +187,9 @@ def pattern_ids(size: int, keys: Iterable[np.ndarray]) -> np.ndarray:
     for key in keys:
         small = key.dtype.kind in "bui" and key.min(initial=0) >= 0
         codes = key if small else pd.factorize(key)[0] + 1
-        if (width := int(codes.max(initial=0)) + 1) == codes.min(initial=width - 1) + 1:
+        if not size or codes.min() == codes.max():
             continue
+        width = int(codes.max()) + 1
         if span * width >= 1 << 62:
             ids, distinct = pd.factorize(ids)
             span = len(distinct)

@@ -81,6 +81,8 @@ class Build:
             trial,
         )
         self.outcomes: dict[str, SourceOutcome] = {}
+        self.jobs: list[Job] = []
+        """Those that were stored, dependents included."""
         self._touched: set[tuple[str, str]] = set()
         self._schemas: dict[str, str] = {}
 
@@ -117,6 +119,7 @@ class Build:
 
     def _store(self, job: Job, status: Status | None = None) -> None:
         self.say(f"Reading {job.source_id}")
+        self.jobs.append(job)
         if not job.handed_over:
             job.verify()
         source = sources.parse(job.source_id, job.descriptor, job.reader)

@@ -99,10 +99,10 @@ class Store:
             if (current := self.raw_dir / copy.name / "source.toml").is_file()
             and current.read_bytes() != copy.read_bytes()
         ]
-        return bool(edited) * (
-            f"source.toml of {', '.join(edited)} has edits that the database does not have yet."
-            " Run `scc ingest`."
-        )
+        if not edited:
+            return ""
+        names = ", ".join(edited)
+        return f"source.toml of {names} has edits that are not in the database. Run `scc ingest`."
 
     def database(self) -> AbstractContextManager["Database"]:
         """A read-only connection, with the views in `views/` as they are now."""

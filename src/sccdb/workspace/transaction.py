@@ -97,14 +97,14 @@ def commit(store: Store, jobs: list[Job], say: Say, without: str = "") -> Outcom
     for job in done:
         if not job.handed_over:
             job.verify()
-    outcome = Outcome()
+    outcome, taken = Outcome(), list[Job]()
     if pending or without or not start or current.views != user_views.digest(store.views_dir):
         with staged(store.database_path) as path:
             with writer.drafting(path, start) as draft:
                 build = Build(draft, store.raw_dir, [store.cache_dir], say, trial=False)
                 if without:
                     build.remove(without)
-                outcome = build.run(pending)
+                outcome, taken = build.run(pending), build.jobs
                 if not outcome.ok:
                     raise InvalidData(outcome)
                 outcome.broken_views = draft.finish(store.views_dir)
@@ -115,7 +115,7 @@ def commit(store: Store, jobs: list[Job], say: Say, without: str = "") -> Outcom
                 _log(store).replace(store.cache_dir / _log(store).name)
     for job in done:
         _save(store, job)
-    for job in jobs:
+    for job in (*done, *taken):
         _note_ingested(store, job)
     refreshed = {source.source_id for source in outcome.sources}
     outcome.sources += [
@@ -127,8 +127,9 @@ def commit(store: Store, jobs: list[Job], say: Say, without: str = "") -> Outcom
 def _note_ingested(store: Store, job: Job) -> None:
     """Keep what `Store.pending_edits` compares with, unless the curator has edited meanwhile."""
     folder = store.raw_dir / job.source_id
-    text = (folder / descriptors.NAME).read_bytes()
-    with suppress(DataError):
+    # The write has succeeded by now, and this is only for a warning.
+    with suppress(DataError, OSError):
+        text = (folder / descriptors.NAME).read_bytes()
         if descriptors.load(folder) == job.descriptor:
             store.ingested_dir.mkdir(exist_ok=True)
             (store.ingested_dir / job.source_id).write_bytes(text)

@@ -115,12 +115,16 @@ def _first_point(lines: list[Line], spec: Table) -> int:
 
 def _rejoin_names(above: list[Line], delimiter: str, spec: Table) -> None:
     """The digitiser does not quote names, so one such as `Heat A, 288 C` comes in pieces."""
-    plot = plot_of(spec)
-    if len(above) != 2 or not delimiter or {"1", UNNAMED} & {*plot.series, *plot.skip}:
+    if len(above) != 2 or not delimiter:
         return
     (index, pieces), (_, header) = above
-    names = [f"{delimiter} ".join(run) for filled, run in groupby(pieces, bool) if filled]
-    if [*filter(None, header)] == ["X", "Y"] * len(names):
+    runs = (delimiter.join(run) for filled, run in groupby(pieces, bool) if filled)
+    # The space after a comma has been trimmed away, and a decimal comma had none.
+    gap = rf"(?<=\D)\x{ord(delimiter):02x}|\x{ord(delimiter):02x}(?=\D)"
+    names = [re.sub(gap, r"\g<0> ", run) if run not in pieces else run for run in runs]
+    # A source that knows its series by number keeps the record ids that it has.
+    numbered = ({"1", UNNAMED} - set(names)) & {*plot_of(spec).series, *plot_of(spec).skip}
+    if not numbered and [*filter(None, header)] == ["X", "Y"] * len(names):
         spaced = [cell for name in names for cell in (name, "")]
         above[0] = index, spaced + [""] * (len(header) - len(spaced))
 

@@ -27,6 +27,7 @@ WEB_ROWS = {"small": 200, "usual": 5_000, "large": 110_000}
 LONG_SECONDS = 45
 ABOUT = '[release]\ntitle = "Made up"\nauthors = ["The benchmark"]\nlicence = "CC0-1.0"\n'
 SUMMARY = "select alloy, count(*), median(cgr_mm_s) from igscc group by all"
+FIRST_ROWS = "from igscc limit 5"
 PROFILE = "Depth (mm),K (MPa√m),Temperature (°C)\n2,20,325\n12,40,325\n"
 
 
@@ -68,6 +69,7 @@ def data(folder, rows):
     ingest("ingest", path)
     time("ingest, nothing changed", ["ingest"], ws.ingest)
     time("query", ["query", SUMMARY], lambda: ws.query(SUMMARY))
+    time("query, the first rows", ["query", FIRST_ROWS], lambda: ws.query(FIRST_ROWS))
     time("why", ["why", "t:100"], lambda: ws.why("t:100"))
     output = ["query", "from igscc", "--output", "igscc.parquet"]
     time("query --output", output, lambda: ws.export("from igscc", ws.root / "igscc.parquet"))

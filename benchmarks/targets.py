@@ -46,21 +46,24 @@ def written(folder, rows, seed=0):
 
 
 def ingested(path):
-    root = sccdb.init(path.with_suffix("")).root
-    return root, command([*SCC, "ingest", path, *KIND], root)
+    """Into a new workspace, which is named after the file."""
+    shutil.rmtree(path.with_suffix(""), ignore_errors=True)
+    return command([*SCC, "ingest", path, *KIND], sccdb.init(path.with_suffix("")).root)
 
 
 def reading(folder):
     workspace, path = sccdb.init(folder), written(folder, 200_000)
     mapping = workspace.validate(written(folder, 200), "crack_growth").sources[0].mapping
-    theirs = command(peers.frictionless(path, mapping), folder)
-    ours = command([*SCC, "validate", path, *KIND], folder)
+    theirs = steady(command, peers.frictionless(path, mapping), folder)
+    ours = steady(command, [*SCC, "validate", path, *KIND], folder)
     faster("validate 200,000 rows", ours, "frictionless", theirs, 3)
-    faster("ingest 200,000 rows", ingested(path)[1], "row by row", peers.row_by_row(path), 15)
-    tenth, (root, whole) = ingested(written(folder, 100_000))[1], ingested(written(folder, 10**6))
+    ours = steady(ingested, path)
+    faster("ingest 200,000 rows", ours, "row by row", peers.row_by_row(path), 15)
+    path = written(folder, 10**6)
+    tenth, whole = steady(ingested, written(folder, 100_000)), ingested(path)
     met = whole.seconds <= 12 * tenth.seconds and whole.mib < 2048
     show("ingest 1,000,000 rows", whole, "100,000 rows", tenth, "12 times, 2 GiB", met)
-    _small_table_into(root, "1,000,000 rows")
+    _small_table_into(path.with_suffix(""), "1,000,000 rows")
 
 
 def small_tables(folder):

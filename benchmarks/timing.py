@@ -15,7 +15,7 @@ status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 sys.exit(status)
 """
-_QUICK_SECONDS, _REPEATS = 3, 5
+_RUNS_IF_UNDER_SECONDS = {0.7: 15, 2.5: 5, 15: 3}
 
 
 class Cost(NamedTuple):
@@ -41,9 +41,8 @@ def call(function, *arguments, **options):
 def steady(measure, *arguments):
     """One run of something slow; of something quick, the median of several."""
     first = measure(*arguments)
-    if first.seconds > _QUICK_SECONDS:
-        return first
-    return statistics.median_low([first, *(measure(*arguments) for _ in range(_REPEATS - 1))])
+    runs = next((n for limit, n in _RUNS_IF_UNDER_SECONDS.items() if first.seconds < limit), 1)
+    return statistics.median_low([first, *(measure(*arguments) for _ in range(runs - 1))])
 
 
 def show(feature, rows, cli=None, python=None, browser=None):

@@ -4,22 +4,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from sccdb.errors import DataError, SccError, UsageError
-from sccdb.workspace.core import Workspace, init, open
-from sccdb.workspace.modelling import load_model
-from sccdb.workspace.release import diff_releases, load_release, verify_release
 
 if TYPE_CHECKING:
     from sccdb.etl.template import template
     from sccdb.web.app import serve
     from sccdb.web.report import report
     from sccdb.workspace.calc import calc
+    from sccdb.workspace.core import Workspace, init, open
+    from sccdb.workspace.modelling import load_model
+    from sccdb.workspace.release import diff_releases, load_release, verify_release
 
-# Imported on first use: together they would add a fifth to the time of a query.
+# Imported on first use: together they would add a third to the time of a query.
 _HOMES = {
-    "calc": "workspace.calc",
-    "report": "web.report",
-    "serve": "web.app",
-    "template": "etl.template",
+    "etl.template": ("template",),
+    "web.app": ("serve",),
+    "web.report": ("report",),
+    "workspace.calc": ("calc",),
+    "workspace.core": ("Workspace", "init", "open"),
+    "workspace.modelling": ("load_model",),
+    "workspace.release": ("diff_releases", "load_release", "verify_release"),
 }
 
 __all__ = [
@@ -41,6 +44,11 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'sccdb' has no attribute {name!r}")
-    return getattr(import_module(f"sccdb.{_HOMES[name]}"), name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"sccdb.{home}"), name)
+    raise AttributeError(f"module 'sccdb' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

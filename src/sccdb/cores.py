@@ -1,8 +1,9 @@
 """Spreading work over the cores, for libraries that let other threads run while they compute."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
@@ -23,3 +24,12 @@ def each(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Resu
     context.run(_already_spread.set, True)
     with ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1)) as pool:
         return list(pool.map(lambda item: context.copy().run(function, item), items))
+
+
+@contextmanager
+def meanwhile(work: Callable[[], object]) -> Iterator[None]:
+    """Do `work` on another thread while the body runs, and wait for it at the end."""
+    with ThreadPoolExecutor(1) as aside:
+        done = aside.submit(work)
+        yield
+        done.result()

@@ -7,7 +7,16 @@ from typing import Annotated
 
 import typer
 
-from sccdb.cli.shared import Format, FormatOption, print_rows, printable, progress, say, workspace
+from sccdb.cli.shared import (
+    Format,
+    FormatOption,
+    print_rows,
+    printable,
+    progress,
+    say,
+    store,
+    workspace,
+)
 
 app = typer.Typer()
 
@@ -35,7 +44,7 @@ def query(
         for note in done.notes:
             say(note)
         return
-    with workspace().database() as database:
+    with store().database() as database:
         cursor = database.run(sql)
         rows = (row for block in iter(lambda: cursor.fetchmany(2048), []) for row in block)
         print_rows([column[0] for column in cursor.description], rows, format)
@@ -51,7 +60,7 @@ def why(
 
     Example: scc why scw-oxidation-cao2022:2 cr_equivalent
     """
-    explanation = workspace().why(record_id, column)
+    explanation = store().why(record_id, column)
     if format is Format.json:
         print(json.dumps(asdict(explanation), indent=2, ensure_ascii=False))
     elif format is Format.csv:

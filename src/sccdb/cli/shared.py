@@ -19,6 +19,7 @@ import typer
 import sccdb
 from sccdb.db.spreadsheet import inert
 from sccdb.errors import UsageError
+from sccdb.workspace.store import Store, find_root
 
 TABLE_ROWS = 200
 _LOG_SECONDS = 10
@@ -62,8 +63,13 @@ SetOption = Annotated[
 ]
 
 
-def workspace() -> sccdb.Workspace:
+def workspace() -> "sccdb.Workspace":
     return sccdb.open(settings.workspace)
+
+
+def store() -> Store:
+    """The workspace for reading only, which loads none of the rest."""
+    return Store(find_root(settings.workspace))
 
 
 def pairs(options: Sequence[str] | None) -> dict[str, str]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from sccdb import cores
 from sccdb.atomic import flush
 from sccdb.db import SCHEMAS, reader, sql, user_views, views
 from sccdb.db.connection import connect
@@ -64,23 +65,19 @@ class Draft:
             )
         return touched
 
-    def add(self, schema: str, source: dict[str, Any], rows: Rows) -> None:
-        """Store one row of `sources`, and that source's rows of the other tables."""
+    def add(self, schema: str, source: dict[str, Any], rows: Rows, others: Rows) -> None:
+        """Store a row of `sources` and that source's rows, the `others` on a core of their own."""
         source_id = sql.text(source["source_id"])
         names, marks = ", ".join(source), ", ".join("?" * len(source))
         self.connection.execute(
             f"INSERT INTO {schema}.sources ({names}) VALUES ({marks})", list(source.values())
         )
-        self._add_rows(schema, source_id, rows)
+        with (
+            self.connection.cursor() as cursor,
+            cores.meanwhile(lambda: Draft(lambda: cursor)._add_rows(schema, source_id, others)),
+        ):
+            self._add_rows(schema, source_id, rows)
         self._list_references(schema, source_id)
-
-    @contextmanager
-    def adding_meanwhile(self, schema: str, source_id: str, rows: Rows) -> Iterator[None]:
-        """Store some of a source's rows on another core, while the body computes the rest."""
-        with self.connection.cursor() as cursor, ThreadPoolExecutor(1) as aside:
-            added = aside.submit(Draft(lambda: cursor)._add_rows, schema, sql.text(source_id), rows)
-            yield
-            added.result()
 
     def _add_rows(self, schema: str, source_id: str, rows: Rows) -> None:
         for table, piece in rows:

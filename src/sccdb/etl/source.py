@@ -3,11 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from sccdb import cores
 from sccdb.errors import DataError, UsageError
 from sccdb.etl import citations, files, heats, identity, plots, reading, steps, transcript
 from sccdb.etl.batch import Batch
@@ -82,16 +84,23 @@ def parse(source_id: str, descriptor: Descriptor, reader: Reader) -> Source:
         raise DataError(
             f"Give each of the [[tables]] of {source_id} its own `name` in source.toml."
         )
-    for spec in descriptor.tables:
-        try:
-            _parse_table(source, spec, reader)
-        except Unreadable as fault:
-            _add(source, [fault.finding])
+    with cores.meanwhile(_load_libraries):
+        for spec in descriptor.tables:
+            try:
+                _parse_table(source, spec, reader)
+            except Unreadable as fault:
+                _add(source, [fault.finding])
     _add(source, [finding for table in source.tables for finding in table.findings])
     if not source.blocked:
         _check_aliases(source)
     source.findings = list(dict.fromkeys(source.findings))
     return source
+
+
+def _load_libraries() -> None:
+    """They are needed once a file has been split, and loading them takes about as long."""
+    for name in ("pint", "pandera.pandas"):
+        import_module(name)
 
 
 def _add(source: Source, findings: list[Finding]) -> None:

@@ -133,9 +133,7 @@ class Build:
             intake.pin(source)
         schema = self._schemas[job.source_id] = "simulated" if job.descriptor.simulated else "main"
         kept = not self.trial and not source.blocked
-        cells = tabulate.raw_rows(source) if kept else ()
-        with self.draft.adding_meanwhile(schema, job.source_id, cells):
-            sources.complete(source, learned.imputers(), checks_only=self.trial)
+        sources.complete(source, learned.imputers(), checks_only=self.trial)
         outcome = self.outcomes[job.source_id] = _outcome_of(source, status)
         outcome.findings = [*job.notes, *source.findings]
         self._touched |= {(schema, tests.batch.table.kind.name) for tests in source.tests}
@@ -153,8 +151,8 @@ class Build:
             "depends_on": json.dumps(learned.used, sort_keys=True),
         }
         self.say(f"Storing {job.source_id}")
-        curation = tabulate.curation_rows(source) if kept else ()
-        self.draft.add(schema, row, chain(tabulate.test_rows(source), curation))
+        others = chain(tabulate.raw_rows(source), tabulate.curation_rows(source)) if kept else ()
+        self.draft.add(schema, row, tabulate.test_rows(source), others)
         duplicates.note_change(self.draft.connection, schema, job.source_id)
         if kept and schema == "main":
             kinds = dict.fromkeys(t.batch.table.kind for t in source.tests if t.kept.size)

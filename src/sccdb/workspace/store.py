@@ -5,10 +5,12 @@ import re
 import tomllib
 import warnings
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sccdb import cores
 from sccdb.errors import DataError, StaleData, UsageError
 
 if TYPE_CHECKING:
@@ -124,7 +126,11 @@ class Store:
 
     def why(self, record_id: str, column: str | None = None) -> "Explanation":
         """Where one value of a test came from, or all of them. Print the result to read it."""
-        from sccdb.db.explain import explain
+        with ExitStack() as stack:
+            opening = self.database()
+            # DuckDB starts without the interpreter, which can load the schemas in that time.
+            with cores.meanwhile(lambda: import_module("sccdb.db.explain")):
+                database = stack.enter_context(opening)
+            from sccdb.db.explain import explain
 
-        with self.database() as database:
             return explain(database, record_id, column)

@@ -6,6 +6,7 @@ python benchmarks/targets.py [reading small_tables predicting fitting tuning_xgb
 import shutil
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import accuracy
@@ -13,7 +14,7 @@ import inputs
 import numpy as np
 import peers
 import tuning
-from timing import SCC, Cost, call, command, steady
+from timing import SCC, Cost, call, command, in_turn
 
 import sccdb
 from sccdb.zoo import registry
@@ -51,16 +52,22 @@ def ingested(path):
     return command([*SCC, "ingest", path, *KIND], sccdb.init(path.with_suffix("")).root)
 
 
+def runner(folder, *arguments):
+    return partial(command, arguments, folder)
+
+
 def reading(folder):
     workspace, path = sccdb.init(folder), written(folder, 200_000)
     mapping = workspace.validate(written(folder, 200), "crack_growth").sources[0].mapping
-    theirs = steady(command, peers.frictionless(path, mapping), folder)
-    ours = steady(command, [*SCC, "validate", path, *KIND], folder)
+    ours, theirs = in_turn(
+        runner(folder, *SCC, "validate", path, *KIND),
+        runner(folder, *peers.frictionless(path, mapping)),
+    )
     faster("validate 200,000 rows", ours, "frictionless", theirs, 3)
-    ours = steady(ingested, path)
-    faster("ingest 200,000 rows", ours, "row by row", peers.row_by_row(path), 15)
+    ours, theirs = in_turn(partial(ingested, path), partial(peers.row_by_row, path))
+    faster("ingest 200,000 rows", ours, "row by row", theirs, 15)
     path = written(folder, 10**6)
-    tenth, whole = steady(ingested, written(folder, 100_000)), ingested(path)
+    whole, tenth = in_turn(partial(ingested, path), partial(ingested, written(folder, 100_000)))
     met = whole.seconds <= 12 * tenth.seconds and whole.mib < 2048
     show("ingest 1,000,000 rows", whole, "100,000 rows", tenth, "12 times, 2 GiB", met)
     _small_table_into(path.with_suffix(""), "1,000,000 rows")
@@ -82,16 +89,18 @@ def _small_table_into(root, holding):
                 [*SCC, "ingest", path, *KIND], shutil.copytree(root, Path(scratch, "copy"))
             )
 
-    def run(*arguments):
-        return steady(command, [*SCC, *arguments], root)
+    def against(peer, imports, measures):
+        theirs, *ours = in_turn(runner(root, *imports), *measures.values())
+        for name, cost in zip(measures, ours, strict=True):
+            within(f"{name}, beside {holding}", cost, peer, theirs, 2)
 
-    peer = "importing libraries", steady(command, peers.ETL_IMPORTS, root), 2
-    within(f"validate 200 rows, beside {holding}", run("validate", path, *KIND), *peer)
-    within(f"ingest 200 rows, beside {holding}", steady(fresh_ingest), *peer)
+    validate = runner(root, *SCC, "validate", path, *KIND)
+    small = {"validate 200 rows": validate, "ingest 200 rows": fresh_ingest}
+    against("importing libraries", peers.ETL_IMPORTS, small)
     sccdb.open(root).ingest(path, "crack_growth", source="t")
-    peer = "import duckdb, typer", steady(command, peers.QUERY_IMPORTS, root), 2
-    for arguments in (["--help"], ["query", "select count(*) from igscc"], ["why", "t:100"]):
-        within(f"{arguments[0]}, beside {holding}", run(*arguments), *peer)
+    quick = (["--help"], ["query", "select count(*) from igscc"], ["why", "t:100"])
+    runners = {arguments[0]: runner(root, *SCC, *arguments) for arguments in quick}
+    against("import duckdb, typer", peers.QUERY_IMPORTS, runners)
 
 
 def predicting(folder):
@@ -101,8 +110,10 @@ def predicting(folder):
     libraries = {registry.DEFAULT: "sklearn.tree", "catboost": "catboost", "xgboost": "xgboost"}
     for model, library in libraries.items():
         workspace.train("scw_oxidation", model, validate=False, name="model")
-        ours = steady(command, [*SCC, "predict", "model", "one.csv"], folder)
-        theirs = steady(command, [sys.executable, "-c", f"import {library}"], folder)
+        ours, theirs = in_turn(
+            runner(folder, *SCC, "predict", "model", "one.csv"),
+            runner(folder, sys.executable, "-c", f"import {library}"),
+        )
         met = ours.seconds <= theirs.seconds + 1
         show(f"predict one row, {model}", ours, f"import {library}", theirs, "1 s more", met)
 
@@ -112,10 +123,10 @@ def fitting(folder):
     for rows in (200, 5_000, 10_000):
         workspace.ingest(inputs.oxidation(rows), "oxidation", source="made-up")
         data = Dataset.of(problem, workspace.query("from scw_oxidation"))
-        ours, theirs = (
-            steady(call, registry.estimator_named(name)(problem).fit, data.take(data.exact))
-            for name in (registry.DEFAULT, accuracy.RECIPE)
+        fits = (
+            registry.estimator_named(n)(problem).fit for n in (registry.DEFAULT, accuracy.RECIPE)
         )
+        ours, theirs = in_turn(*(partial(call, fit, data.take(data.exact)) for fit in fits))
         within(f"fit {rows:,} rows", ours, accuracy.RECIPE, theirs, 1)
 
 

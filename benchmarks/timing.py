@@ -15,7 +15,7 @@ status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 sys.exit(status)
 """
-_RUNS_IF_UNDER_SECONDS = {0.7: 15, 2.5: 5, 15: 3}
+_RUNS_IF_UNDER_SECONDS = {0.7: 15, 3: 7, 15: 5, 120: 3}
 
 
 class Cost(NamedTuple):
@@ -38,11 +38,13 @@ def call(function, *arguments, **options):
     return Cost(time.perf_counter() - start)
 
 
-def steady(measure, *arguments):
-    """One run of something slow; of something quick, the median of several."""
-    first = measure(*arguments)
-    runs = next((n for limit, n in _RUNS_IF_UNDER_SECONDS.items() if first.seconds < limit), 1)
-    return statistics.median_low([first, *(measure(*arguments) for _ in range(runs - 1))])
+def in_turn(*measures):
+    """The median of each. They take turns, so that a machine's slow spell falls on them all."""
+    rounds = [[measure() for measure in measures]]
+    slowest = max(cost.seconds for cost in rounds[0])
+    runs = next((n for limit, n in _RUNS_IF_UNDER_SECONDS.items() if slowest < limit), 1)
+    rounds += [[measure() for measure in measures] for _ in range(runs - 1)]
+    return [statistics.median_low(costs) for costs in zip(*rounds, strict=True)]
 
 
 def show(feature, rows, cli=None, python=None, browser=None):

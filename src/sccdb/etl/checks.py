@@ -1,6 +1,8 @@
 """Physical ranges and relations between columns, checked by pandera."""
 
 import re
+from functools import cache
+from threading import Lock
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,20 @@ from sccdb.schemas.kind import Order
 # Rounding and nominal figures take honest totals a little past 100.
 MOST_TOTAL_WT_PCT = 102.0
 _CHLORIDE = re.compile(r"(?<![a-z])(H|Na|K|Li|Mg|Ca|Fe)Cl|(?i:sea ?water|chloride(?![ -]free))")
+_LOADING = Lock()
+
+
+def load_pandera() -> None:
+    """It loads much of itself at its first validation, which two threads must not both begin."""
+    with _LOADING:
+        _validate_nothing()
+
+
+@cache
+def _validate_nothing() -> None:
+    import pandera.pandas as pandera
+
+    pandera.DataFrameSchema().validate(pd.DataFrame())
 
 
 def check_values(batch: Batch) -> None:
@@ -34,6 +50,7 @@ def _orders(records: Records) -> list[Order]:
 
 
 def _check_with_pandera(batch: Batch, slipped: set[str]) -> None:
+    load_pandera()
     import pandera.pandas as pandera
 
     records = batch.records

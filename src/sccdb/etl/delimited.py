@@ -25,9 +25,11 @@ def read(name: str, text: str) -> Grid:
     stated = re.match(r'"?sep=([\t!#-~])"?\r?\n', sample)
     delimiter = stated[1] if stated else _delimiter_of(sample)
     usual = max(_widths(sample, delimiter).most_common(1), default=(1,))[0]
-    grids.check_size(name, max(map(text.count, "\r\n")), usual)
-    data = _well_quoted(name, text, delimiter)
+    encoded = text.encode()
     del text
+    grids.check_size(name, max(map(encoded.count, b"\r\n")), usual)
+    data = _well_quoted(name, encoded, delimiter)
+    del encoded
     columns, widths = _columns(name, data, delimiter, usual) if data.size else ([], np.empty(0))
     grid = grids.from_columns(name, None, columns, typed=False)
     grid.delimiter, grid.widths = delimiter, widths
@@ -46,20 +48,20 @@ def _delimiter_of(sample: str) -> str:
     return next(d for d in _DELIMITERS if scores[d] >= 0.7 * max(scores.values()) > 0 or d == "|")
 
 
-def _well_quoted(name: str, text: str, delimiter: str) -> pa.Buffer:
+def _well_quoted(name: str, text: bytes, delimiter: str) -> pa.Buffer:
     """The text without spaces before opening quotes. Arrow would guess at a stray quote."""
     # A space before a quote is padding, except between tabs.
     pad = "" if delimiter == "\t" else " "
     cell_end = rf"\x{ord(delimiter):02x}\r\n"
     cell = f'{_QUOTED}|[^"{pad}{cell_end}][^{cell_end}]*'
     cells = f"^(?:(?:{pad})*(?:{cell})?(?:[{cell_end}]|$))*"
-    whole = pa.array([text], pa.large_string())
+    whole = pa.array([text], pa.large_binary())
     if not pc.match_substring_regex(whole, f"{cells}$")[0].as_py():
         rest = pc.replace_substring_regex(whole, cells, "")[0].as_py()
-        line = len(re.findall(r"\r\n?|\n", text[: len(text) - len(rest)])) + 1
+        line = len(re.findall(rb"\r\n?|\n", text[: len(text) - len(rest)])) + 1
         message = f"Line {line} cannot be split into cells: a quotation does not end with its cell."
         raise unreadable(name, message, "Look for a stray quotation mark there.")
-    if pad and ' "' in text:
+    if pad and b' "' in text:
         whole = pc.replace_substring_regex(whole, f" *({cell})", r"\1")
     return whole[0].as_buffer()
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sccdb import cores
 from sccdb.etl import cells, headers, layout
 from sccdb.etl.descriptor import Correction, Join, Sheet
 from sccdb.etl.findings import Finding, Unreadable
@@ -80,6 +81,7 @@ class RawTable:
         self.words = self.mapper.by_header(spec.words, "list of words")
         self.filled_down = self.mapper.by_header(dict.fromkeys(spec.fill_down), "fill_down")
         self._columns: dict[int, pa.ChunkedArray] = {}
+        cores.each(self._column, [mapped.header.position for mapped in self.mapper.mapped])
         self.decimal = spec.decimal or self._decimal_mark()
         self.findings += self.mapper.findings
         for row in self.layout.notes:

@@ -20,7 +20,7 @@ def fold_groups(analyses: pd.DataFrame, twins: pd.DataFrame) -> pd.DataFrame:
     """heat_id and fold_group, from each heat's reported analyses and from pairs of heat ids."""
     heat_of, heats = pd.factorize(analyses["heat_id"], sort=True)
     # Iron is the balance, so it repeats any difference in the others.
-    names = [name for name in ELEMENTS if name != "fe_wt_pct"]
+    names = [name for name in ELEMENTS if name != "fe_wt_pct" and analyses[name].any()]
     amounts = analyses[names].fillna(0).to_numpy(float)
     decimals = np.array([100 if name in _FINE else 10 for name in names])
     rounded = np.where(amounts > 0, np.floor(amounts * decimals + 0.5 + 1e-9) + 1, 0)

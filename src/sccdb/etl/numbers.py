@@ -53,7 +53,7 @@ def read_plain(field: Field) -> tuple[Numbers, np.ndarray]:
     is_plain = pc.match_substring_regex(simple, cells.PLAIN).to_numpy()
     if not table.point_is_decimal and field.position is not None:
         is_plain = is_plain & ~pc.match_substring_regex(texts, _GROUPED).to_numpy()
-    values = pc.cast(simple.filter(is_plain), "float64").to_numpy()
+    values = pc.cast(simple if is_plain.all() else simple.filter(is_plain), "float64").to_numpy()
     rest = np.flatnonzero(~is_plain & pc.not_equal(texts, "").to_numpy())
     return Numbers(np.flatnonzero(is_plain), field.unit, values), rest
 

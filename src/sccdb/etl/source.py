@@ -11,7 +11,7 @@ import pandas as pd
 
 from sccdb import cores
 from sccdb.errors import DataError, UsageError
-from sccdb.etl import citations, files, heats, identity, plots, reading, steps, transcript
+from sccdb.etl import checks, citations, files, heats, identity, plots, reading, steps, transcript
 from sccdb.etl.batch import Batch
 from sccdb.etl.descriptor import Descriptor, Sheet, Table, sha256
 from sccdb.etl.fields import RawTable
@@ -99,8 +99,8 @@ def parse(source_id: str, descriptor: Descriptor, reader: Reader) -> Source:
 
 def _load_libraries() -> None:
     """They are needed once a file has been split, and loading them takes about as long."""
-    for name in ("pint", "pandera.pandas"):
-        import_module(name)
+    import_module("pint")
+    checks.load_pandera()
 
 
 def _add(source: Source, findings: list[Finding]) -> None:

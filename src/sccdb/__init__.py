@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from sccdb.workspace.modelling import load_model
     from sccdb.workspace.release import diff_releases, load_release, verify_release
 
-# Imported on first use: together they would add a third to the time of a query.
+# Imported on first use: a query needs none of them.
 _HOMES = {
     "etl.template": ("template",),
     "web.app": ("serve",),

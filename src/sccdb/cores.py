@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
@@ -27,9 +27,9 @@ def each(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Resu
 
 
 @contextmanager
-def meanwhile(work: Callable[[], object]) -> Iterator[None]:
+def meanwhile(work: Callable[[], object]) -> Iterator[Future[object]]:
     """Do `work` on another thread while the body runs, and wait for it at the end."""
     with ThreadPoolExecutor(1) as aside:
         done = aside.submit(work)
-        yield
+        yield done
         done.result()

@@ -1,17 +1,14 @@
 """The query of the view `provenance`, whose text is in provenance.sql."""
 
 from collections.abc import Collection, Mapping
-from importlib import resources
 
-from sccdb.db import sql
+from sccdb.db import sql, view_file
 
 
 def view(schema: str, columns: Mapping[str, Collection[str]]) -> tuple[str, str]:
     """Its description and its query, over these columns of these kinds."""
-    text = resources.files(__package__).joinpath("provenance.sql").read_text(encoding="utf-8")
-    about, _, query = text.partition("\n")
     values = " UNION ALL ".join(f"({_values(schema, *of)})" for of in columns.items())
-    return about.removeprefix("-- "), query.format(schema=schema, values=values)
+    return view_file.read("provenance", schema=schema, values=values)
 
 
 def steps(schema: str, columns: Mapping[str, Collection[str]]) -> str:

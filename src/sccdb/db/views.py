@@ -1,9 +1,8 @@
 """The views, written from the declarations of kinds and tasks."""
 
 from collections.abc import Iterator
-from importlib import resources
 
-from sccdb.db import provenance, sql
+from sccdb.db import provenance, sql, view_file
 from sccdb.schemas import KINDS, TASKS, Kind, Task
 from sccdb.schemas.kind import Exclusion
 
@@ -34,9 +33,7 @@ def views(schema: str) -> Iterator[View]:
         f" ruling_reason, table_no, row, lineage_id FROM {schema}.{name}_tests"
         for name in KINDS
     )  # fmt: skip
-    text = resources.files(__package__).joinpath("unmodelled.sql").read_text(encoding="utf-8")
-    about, _, query = text.partition("\n")
-    yield "unmodelled", about.removeprefix("-- "), query.format(schema=schema)
+    yield "unmodelled", *view_file.read("unmodelled", schema=schema)
     yield "provenance", *provenance.view(schema, {k.name: k.columns for k in KINDS.values()})
 
 

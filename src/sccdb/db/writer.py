@@ -3,7 +3,6 @@
 import json
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -160,7 +159,5 @@ def drafting(path: Path, start_from: Path | None, trial: bool = False) -> Iterat
 
     if not start_from:
         write_empty(path)
-    with ThreadPoolExecutor(1) as aside, ExitStack() as connections:
-        ready = aside.submit(prepare)
+    with cores.meanwhile(prepare) as ready, ExitStack() as connections:
         yield (Trial if trial else Draft)(opened)
-        ready.result()

@@ -140,10 +140,9 @@ class Records:
         """Values of one state are alike as inputs: absent, or resting on the same assumptions."""
         seen: dict[object, int] = {}
         keys = [(rule.origin == "imputed", rule.assumed) for rule in self.rules[name]]
-        states = np.array([seen.setdefault(key, len(seen) + 1) for key in keys])
-        return states.astype(np.min_scalar_type(len(seen))).take(self.codes[name]) * self.known(
-            name
-        )
+        numbers = [seen.setdefault(key, len(seen) + 1) for key in keys]
+        states = np.array(numbers, np.min_scalar_type(len(seen)))
+        return states.take(self.codes[name]) * self.known(name)
 
     def _traced(self, rule: Rule, index: int) -> Rule:
         inputs = [name for name in rule.inputs if pd.notna(self[name][index])]

@@ -16,7 +16,7 @@ from sccdb.etl.source import Source, Tests
 Rows = Iterator[tuple[str, pa.Table]]
 """Pieces of tables, by table name, without the source_id that they all share."""
 
-# One of DuckDB's row groups: it stores each block of this size on a core of its own.
+# One of DuckDB's row groups.
 _BLOCK_ROWS = 122_880
 
 
@@ -41,10 +41,6 @@ def test_rows(source: Source) -> Rows:
 def raw_rows(source: Source) -> Rows:
     for table in source.tables:
         yield "raw_rows", pa.concat_tables(_raw_blocks(table))
-
-
-def curation_rows(source: Source) -> Rows:
-    for table in source.tables:
         corrections = [
             {
                 "file": table.grid.file,

@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
 from sccdb.db import SCHEMAS, duplicates
@@ -132,7 +131,6 @@ class Build:
             simulated.heed_marks(source)
             intake.pin(source)
         schema = self._schemas[job.source_id] = "simulated" if job.descriptor.simulated else "main"
-        kept = not self.trial and not source.blocked
         sources.complete(source, learned.imputers(), checks_only=self.trial)
         outcome = self.outcomes[job.source_id] = _outcome_of(source, status)
         outcome.findings = [*job.notes, *source.findings]
@@ -151,8 +149,9 @@ class Build:
             "depends_on": json.dumps(learned.used, sort_keys=True),
         }
         self.say(f"Storing {job.source_id}")
-        others = chain(tabulate.raw_rows(source), tabulate.curation_rows(source)) if kept else ()
-        self.draft.add(schema, row, tabulate.test_rows(source), others)
+        kept = not self.trial and not source.blocked
+        raw = tabulate.raw_rows(source) if kept else ()
+        self.draft.add(schema, row, tabulate.test_rows(source), raw)
         duplicates.note_change(self.draft.connection, schema, job.source_id)
         if kept and schema == "main":
             kinds = dict.fromkeys(t.batch.table.kind for t in source.tests if t.kept.size)
